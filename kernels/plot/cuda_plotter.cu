@@ -4,8 +4,7 @@
 #include "kernels/common/cuda.hpp"
 #include "kernels/plot/capacity.hpp"
 #include "kernels/plot/cuda_kernels.cuh"
-#include "kernels/plot/plotter.hpp"
-#include "kernels/plot/storage.hpp"
+#include "kernels/plot/device_plotter.hpp"
 
 namespace scalemark::plot {
 namespace {
@@ -24,20 +23,14 @@ constexpr Residency splitting = {2, 512, 40};
 constexpr double spare_deviations = 1.25;
 
 template <int nonce_bytes>
-class CudaPlotter final : public Plotter {
+class CudaPlotter final : public DevicePlotter<nonce_bytes> {
  public:
   CudaPlotter(const Rules& rules, const Layout& layout, Device& device)
-      : codec_(rules, layout),
-        layout_(layout),
-        device_(device),
+      : Base(rules, layout, device),
         stream_(cuda::stream_of(device)),
         block_shared_bytes_(cuda::attribute_of(device, cudaDevAttrMaxSharedMemoryPerBlockOptin)),
         multiprocessors_(cuda::attribute_of(device, cudaDevAttrMultiProcessorCount)),
-        list_matches_(std::ldexp(matches_per_nonce(rules.shape), layout.table1.cell_bits)),
-        scratch_(allocate_mapped(device, layout.footprint.scratch_bytes)),
-        counts_(device.allocate(sizeof(Counts))),
-        totals_(device.allocate(sizeof(Totals))) {
-    device.fill(counts_.data(), 0, sizeof(Counts));
+        list_matches_(std::ldexp(matches_per_nonce(rules.shape), layout.table1.cell_bits)) {
     allow_shared_memory(hash_nonces_kernel<nonce_bytes>);
     allow_shared_memory(split_kernel<nonce_entry_bytes>);
     allow_shared_memory(match_kernel<nonce_bytes, true>);
@@ -53,54 +46,42 @@ class CudaPlotter final : public Plotter {
     }
     const StagePlan plan = plan_stage(tile.size, nonce_entry_bytes, hashing);
     const std::uint32_t block_nonces =
-        whole_rows(std::uint64_t{plan.quota} * layout_.table1.bins() / tile.size, plan.threads);
+        whole_rows(std::uint64_t{plan.quota} * layout().table1.bins() / tile.size, plan.threads);
     hash_nonces_kernel<<<divide_up(nonces.size(), block_nonces), plan.threads, plan.shared_bytes,
-                         stream_>>>(codec_, nonces, block_nonces, plan, tile);
+                         stream_>>>(codec(), nonces, block_nonces, plan, tile);
     cuda::check_launch("hash_nonces_kernel");
   }
 
   void match(const Bins& nonces, Range bins, Range round, const Bins& matches) override {
     clear(matches);
     const StagePlan plan = plan_stage(matches.size, match_bytes, hashing);
-    const double kept = list_matches_ * matches.size / layout_.table2.bins();
+    const double kept = list_matches_ * matches.size / layout().table2.bins();
     const auto parts = static_cast<std::uint32_t>(kept / plan.quota) + 1;
-    for_each_batch<nonce_entry_bytes>(nonces, bins, codec_.table1, [&](const GroupBatch& batch) {
+    for_each_batch<nonce_entry_bytes>(nonces, bins, codec().table1, [&](const GroupBatch& batch) {
       const Bins& lists = batch.scratch.lists;
       launch_on_groups(match_kernel<nonce_bytes, true>, match_kernel<nonce_bytes, false>, batch,
                        round);
       cuda::check_launch("match_kernel");
       hash_matches_kernel<<<lists.size * parts, plan.threads, plan.shared_bytes, stream_>>>(
-          codec_, lists, parts, plan, matches);
+          codec(), lists, parts, plan, matches);
       cuda::check_launch("hash_matches_kernel");
     });
   }
 
   void fill(const Bins& matches, Range bins, const Table& table, Turn turn) override {
-    for_each_batch<match_bytes>(matches, bins, codec_.table2, [&](const GroupBatch& batch) {
+    for_each_batch<match_bytes>(matches, bins, codec().table2, [&](const GroupBatch& batch) {
       launch_on_groups(fill_kernel<nonce_bytes, true>, fill_kernel<nonce_bytes, false>, batch,
                        table, turn);
       cuda::check_launch("fill_kernel");
     });
   }
 
-  Counts take_counts() override {
-    Counts counts;
-    device_.copy(&counts, counts_.data(), sizeof counts);
-    device_.fill(counts_.data(), 0, sizeof counts);
-    return counts;
-  }
-
-  Totals summarise(const std::uint8_t* records, Range slots) override {
-    Totals totals;
-    device_.fill(totals_.data(), 0, sizeof totals);
-    summarise_kernel<nonce_bytes>
-        <<<4 * multiprocessors_, 512, 0, stream_>>>(records, slots, totals_.as<Totals>());
-    cuda::check_launch("summarise_kernel");
-    device_.copy(&totals, totals_.data(), sizeof totals);
-    return totals;
-  }
-
  private:
+  using Base = DevicePlotter<nonce_bytes>;
+  using Base::clear;
+  using Base::codec;
+  using Base::layout;
+
   static constexpr int match_bytes = Codec<nonce_bytes>::match_bytes;
   /// The driver's share of each block, and the kernels' static variables and padding.
   static constexpr std::uint32_t reserved_shared_bytes = 1536;
@@ -112,8 +93,10 @@ class CudaPlotter final : public Plotter {
                 "cudaFuncSetAttribute");
   }
 
-  void clear(const Bins& bins) const {
-    device_.fill(bins.counts, 0, bins.size * sizeof(std::uint32_t));
+  void add_up(const std::uint8_t* records, Range slots, Totals* totals) override {
+    summarise_kernel<nonce_bytes>
+        <<<4 * multiprocessors_, 512, 0, stream_>>>(records, slots, totals);
+    cuda::check_launch("summarise_kernel");
   }
 
   static std::uint32_t whole_rows(std::uint64_t entries, std::uint32_t threads) {
@@ -149,9 +132,9 @@ class CudaPlotter final : public Plotter {
     const std::uint64_t batches = divide_up(bins.size(), cut.batch_bins);
     for (std::uint64_t index = 0; index < batches; ++index) {
       const Range part = share_of(bins, index, batches);
-      Arena arena(scratch_.data());
-      const GroupBatch batch{take_scratch(arena, layout_, cut, part.size()), WorkspacePlan(cut),
-                             static_cast<std::uint32_t>(part.begin), counts_.as<Counts>()};
+      Arena arena(this->scratch_memory());
+      const GroupBatch batch{take_scratch(arena, layout(), cut, part.size()), WorkspacePlan(cut),
+                             static_cast<std::uint32_t>(part.begin), this->counts()};
       clear(batch.scratch.groups);
       const dim3 grid(divide_up(source.capacity, plan.quota), part.size(), source.sources);
       split_kernel<entry_bytes><<<grid, plan.threads, plan.shared_bytes, stream_>>>(
@@ -167,19 +150,13 @@ class CudaPlotter final : public Plotter {
     const bool local = batch.scratch.workspaces == nullptr;
     (local ? in_shared_memory : in_scratch)<<<batch.scratch.groups.size, BlockCrew::threads,
                                               local ? batch.plan.bytes : 0, stream_>>>(
-        codec_, batch, arguments...);
+        codec(), batch, arguments...);
   }
 
-  Codec<nonce_bytes> codec_;
-  Layout layout_;
-  Device& device_;
   cudaStream_t stream_;
   std::uint32_t block_shared_bytes_;
   std::uint32_t multiprocessors_;
   double list_matches_;  ///< The mean for a group of table 1.
-  Buffer scratch_;
-  Buffer counts_;
-  Buffer totals_;
 };
 
 }  // namespace

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/plot/entries.hpp"
+#include "kernels/plot/plotter.hpp"
+#include "kernels/plot/storage.hpp"
+
+namespace scalemark::plot {
+
+/// The memory of a Plotter whose kernels are queued on a `Queue`, which is some kind of Device.
+template <int nonce_bytes, typename Queue = Device>
+class DevicePlotter : public Plotter {
+ public:
+  DevicePlotter(const Rules& rules, const Layout& layout, Queue& device)
+      : codec_(rules, layout),
+        layout_(layout),
+        device_(device),
+        scratch_(allocate_mapped(device, layout.footprint.scratch_bytes)),
+        counts_(device.allocate(sizeof(Counts))),
+        totals_(device.allocate(sizeof(Totals))) {
+    device.fill(counts_.data(), 0, sizeof(Counts));
+  }
+
+  Counts take_counts() final {
+    Counts counts;
+    device_.copy(&counts, counts_.data(), sizeof counts);
+    device_.fill(counts_.data(), 0, sizeof counts);
+    return counts;
+  }
+
+  Totals summarise(const std::uint8_t* records, Range slots) final {
+    Totals totals;
+    device_.fill(totals_.data(), 0, sizeof totals);
+    add_up(records, slots, totals_.as<Totals>());
+    device_.copy(&totals, totals_.data(), sizeof totals);
+    return totals;
+  }
+
+ protected:
+  /// Queues adding the records and the checksum of `slots` to `totals`, in device memory.
+  virtual void add_up(const std::uint8_t* records, Range slots, Totals* totals) = 0;
+
+  const Codec<nonce_bytes>& codec() const { return codec_; }
+  const Layout& layout() const { return layout_; }
+  Queue& device() const { return device_; }
+  std::byte* scratch_memory() const { return scratch_.as<std::byte>(); }
+  Counts* counts() const { return counts_.as<Counts>(); }
+
+  void clear(const Bins& bins) const {
+    device_.fill(bins.counts, 0, bins.size * sizeof(std::uint32_t));
+  }
+
+ private:
+  Codec<nonce_bytes> codec_;
+  Layout layout_;
+  Queue& device_;
+  Buffer scratch_;
+  Buffer counts_;
+  Buffer totals_;
+};
+
+}  // namespace scalemark::plot
