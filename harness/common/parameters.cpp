@@ -93,7 +93,7 @@ Fields with_fallbacks(const Fields& given, const std::vector<ParameterSpec>& spe
   for (const ParameterSpec& spec : specs) {
     if (const Value* value = given.find(spec.name)) {
       complete.set(spec.name, *value);
-    } else if (spec.fallback) {
+    } else if (spec.fallback && !given.has(spec.displaced_by)) {
       complete.set(spec.name, *spec.fallback);
     } else if (spec.required) {
       throw ParameterError(spec.name,

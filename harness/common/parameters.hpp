@@ -72,6 +72,8 @@ struct ParameterSpec {
   bool positional = false;  ///< On the command line it has no flag.
   /// Further checks, returning the canonical form. Throws InputError.
   std::function<Value(const Value&)> normalise;
+  /// Where that parameter is given, this one gets no fallback, so no result claims an unused value.
+  std::string displaced_by;
 };
 
 /// Reads a value as people write it and checks it. Throws ParameterError.

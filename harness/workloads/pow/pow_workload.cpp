@@ -8,7 +8,6 @@
 namespace scalemark::pow {
 namespace {
 
-constexpr std::string_view default_prefix = "Hello, world!";
 constexpr std::uint64_t max_hashes = std::uint64_t{1} << 63;
 
 Value as_plain_text(const Value& value) {
@@ -37,9 +36,10 @@ WorkloadInfo describe() {
       .parameters = {{.name = "prefix",
                       .type = ParameterType::text,
                       .description = "the text that every message starts with",
-                      .fallback = std::string(default_prefix),
+                      .fallback = std::string("Hello, world!"),
                       .maximum = max_prefix_bytes,
-                      .normalise = as_plain_text},
+                      .normalise = as_plain_text,
+                      .displaced_by = "prefix_hex"},
                      {.name = "prefix_hex",
                       .type = ParameterType::text,
                       .description = "any bytes, in hex, in place of prefix",
@@ -48,7 +48,8 @@ WorkloadInfo describe() {
                       .description = "how many zero bits the digest must start with",
                       .fallback = std::uint64_t{32},
                       .minimum = 1,
-                      .maximum = 64},
+                      .maximum = 64,
+                      .displaced_by = "hashes"},
                      {.name = "seed",
                       .description = "selects an independent search",
                       .fallback = std::uint64_t{0},
@@ -73,7 +74,7 @@ std::string prefix_of(const Fields& parameters) {
   if (!parameters.has("prefix_hex")) {
     return parameters.text("prefix");
   }
-  if (parameters.text("prefix") != default_prefix) {
+  if (parameters.has("prefix")) {
     throw ParameterError("prefix_hex", "give either prefix or prefix_hex, not both");
   }
   const std::vector<std::uint8_t> bytes = from_hex(parameters.text("prefix_hex"));
@@ -83,12 +84,13 @@ std::string prefix_of(const Fields& parameters) {
 Job job_of(const Problem& problem) {
   const Fields& parameters = problem.parameters;
   Job job{.prefix = prefix_of(parameters),
-          .difficulty = static_cast<int>(parameters.integer("difficulty")),
           .first_seed = parameters.integer("seed"),
           .searches = parameters.integer("searches"),
           .is_baseline = problem.variant == "baseline"};
   if (parameters.has("hashes")) {
     job.hashes = parameters.integer("hashes");
+  } else {
+    job.difficulty = static_cast<int>(parameters.integer("difficulty"));
   }
   if (job.hashes && job.searches > 1) {
     throw ParameterError("searches", "give either searches or hashes, not both");

@@ -75,12 +75,19 @@ benchmarks:
     )
 
     assert [case["status"] for case in cases] == ["ok"] * 20
-    problems = {(c["parameters"]["difficulty"], c["parameters"].get("hashes")) for c in cases}
+    problems = {(c["parameters"].get("difficulty"), c["parameters"].get("hashes")) for c in cases}
     assert len({case["fingerprint"] for case in cases}) == len(problems) == 5
     for difficulty in (1, 12):
         indices = [first_hit(prefix, 9 + search, difficulty) for search in range(12)]
-        for case in (c for c in cases if c["parameters"]["difficulty"] == difficulty):
+        for case in (c for c in cases if c.get("size") == difficulty):
             assert case["series"]["search_index"] == [indices, indices]
+
+
+def test_a_result_holds_no_default_that_was_not_used(run_scenario):
+    (case,) = run_scenario("benchmarks: [{workload: pow, prefix_hex: '00ff', hashes: 100}]")
+
+    assert case["parameters"] == {"prefix_hex": "00ff", "hashes": 100, "searches": 1, "seed": 0}
+    assert case.get("size") is None
 
 
 def test_a_budget_finds_the_smallest_digest(scalemark, backend):
@@ -107,7 +114,7 @@ def test_the_baseline_finds_a_valid_suffix(scalemark, backend):
     ("arguments", "message"),
     [
         (["--difficulty=65"], "from 1 to 64"),
-        (["--prefix=a", "--prefix-hex=61"], "not both"),
+        (["--prefix=Hello, world!", "--prefix-hex=61"], "not both"),
         (["--prefix-hex=6"], "odd number"),
         (["--prefix=ab\udcff"], "prefix_hex"),
         (["--hashes=10", "--searches=2"], "not both"),
