@@ -1,6 +1,11 @@
 #include "harness/store/hdf5.hpp"
 
+#include <functional>
+#include <numeric>
 #include <stdexcept>
+#include <vector>
+
+#include "kernels/common/range.hpp"
 
 namespace scalemark::hdf5 {
 namespace {
@@ -23,6 +28,27 @@ std::string shortened(const std::string& description) {
   }
   const std::size_t begin = found + marker.size();
   return description.substr(begin, description.find('\'', begin) - begin);
+}
+
+/// HDF5 keeps a checksum of an object's header, so small data goes in there at no cost in size.
+Handle checksummed_layout(hid_t type, std::span<const hsize_t> shape) {
+  constexpr hsize_t header_bytes = 48 << 10;
+  constexpr hsize_t chunk_bytes = 1 << 20;
+  Handle layout(H5Pcreate(H5P_DATASET_CREATE), "H5Pcreate");
+  if (check(H5Tis_variable_str(type), "H5Tis_variable_str") > 0) {
+    return layout;  // The text itself lies in a heap, which no checksum can cover.
+  }
+  const hsize_t bytes =
+      std::accumulate(shape.begin(), shape.end(), hsize_t{H5Tget_size(type)}, std::multiplies());
+  if (bytes <= header_bytes) {
+    check(H5Pset_layout(layout.get(), H5D_COMPACT), "H5Pset_layout");
+    return layout;
+  }
+  std::vector<hsize_t> chunk(shape.begin(), shape.end());
+  chunk[0] = divide_up(shape[0], divide_up(bytes, chunk_bytes));
+  check(H5Pset_chunk(layout.get(), static_cast<int>(chunk.size()), chunk.data()), "H5Pset_chunk");
+  check(H5Pset_fletcher32(layout.get()), "H5Pset_fletcher32");
+  return layout;
 }
 
 }  // namespace
@@ -94,7 +120,7 @@ void write_attribute(const Handle& owner, const std::string& name, const std::st
 void write_dataset(const Handle& owner, const std::string& name, hid_t type, const void* values,
                    std::span<const hsize_t> shape) {
   Handle dataset(H5Dcreate2(owner.get(), name.c_str(), type, make_space(shape).get(), H5P_DEFAULT,
-                            H5P_DEFAULT, H5P_DEFAULT),
+                            checksummed_layout(type, shape).get(), H5P_DEFAULT),
                  "H5Dcreate2");
   check(H5Dwrite(dataset.get(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values), "H5Dwrite");
   dataset.close();
