@@ -83,6 +83,7 @@ class Sampler : private Sampling {
   }
 
   RankSample repeat(bool is_last = false) {
+    context.device.settle();
     if (monitor_) {
       monitor_->begin_sample();
     }

@@ -1,12 +1,20 @@
 #include <cstdio>
+#include <thread>
 
 #include "kernels/common/cuda.hpp"
 #include "kernels/common/uuid.hpp"
+#include "kernels/common/wipe_backlog.hpp"
 
 namespace scalemark {
 namespace {
 
 using cuda::check;
+
+/// It outlasts a CudaDevice, since each case has its own and inherits the last one's backlog.
+WipeBacklog& wipe_backlog() {
+  static WipeBacklog backlog;
+  return backlog;
+}
 
 class CudaDevice final : public Device {
  public:
@@ -32,7 +40,10 @@ class CudaDevice final : public Device {
   Buffer allocate(std::size_t bytes) override {
     void* data = nullptr;
     check_allocation(cudaMalloc(&data, bytes), "cudaMalloc", bytes);
-    return {data, bytes, [](void* memory) { cuda::check_release(cudaFree(memory), "cudaFree"); }};
+    return {data, bytes, [bytes](void* memory) {
+              cuda::check_release(cudaFree(memory), "cudaFree");
+              wipe_backlog().add(bytes);
+            }};
   }
 
   Buffer allocate_pinned(std::size_t bytes) override {
@@ -59,6 +70,8 @@ class CudaDevice final : public Device {
   }
 
   void drain() override { check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize"); }
+
+  void settle() override { std::this_thread::sleep_until(wipe_backlog().done_at()); }
 
  private:
   static void copy_on(cudaStream_t stream, void* to, const void* from, std::size_t bytes) {

@@ -73,6 +73,8 @@ class Device {
   virtual void fill(void* to, std::uint8_t value, std::size_t bytes) = 0;
   /// Returns when all queued work is done.
   virtual void drain() = 0;
+  /// Returns when memory that this process has freed no longer keeps the device busy.
+  virtual void settle() {}
 };
 
 std::unique_ptr<Device> make_host_device(int threads);

@@ -1,7 +1,9 @@
+#include <chrono>
 #include <vector>
 
 #include "kernels/common/mix.hpp"
 #include "kernels/common/range.hpp"
+#include "kernels/common/wipe_backlog.hpp"
 #include "tests/support/support.hpp"
 
 namespace scalemark {
@@ -50,6 +52,35 @@ TEST(HostDevice, FillsCopiesAndRefusesTooMuch) {
 TEST(CudaDevice, FillsCopiesAndRefusesTooMuch) {
   SCALEMARK_SKIP_WITHOUT_GPU();
   expect_fill_and_copies_work(*make_cuda_device(0));
+}
+
+TEST(WipeBacklog, AddsUpWhileBusyAndStartsAfreshWhenIdle) {
+  using std::chrono::milliseconds;
+  constexpr auto bytes_in_10_ms = static_cast<std::uint64_t>(WipeBacklog::bytes_per_second / 100);
+  const WipeBacklog::Clock::time_point start(std::chrono::hours(1));
+  WipeBacklog backlog;
+
+  backlog.add(bytes_in_10_ms, start);
+  backlog.add(2 * bytes_in_10_ms, start + milliseconds(4));
+  EXPECT_EQ(backlog.done_at(), start + milliseconds(30));
+
+  backlog.add(bytes_in_10_ms, start + milliseconds(500));
+  EXPECT_EQ(backlog.done_at(), start + milliseconds(510));
+}
+
+TEST(CudaDevice, SettlesAfterWhatAnEarlierDeviceFreed) {
+  SCALEMARK_SKIP_WITHOUT_GPU();
+  constexpr std::size_t bytes = std::size_t{2} << 30;
+  const auto device = make_cuda_device(0);
+  const auto earlier = make_cuda_device(0);
+  Buffer buffer = earlier->allocate(bytes);
+  const auto start = WipeBacklog::Clock::now();
+
+  buffer = {};
+  device->settle();
+
+  const std::chrono::duration<double> waited = WipeBacklog::Clock::now() - start;
+  EXPECT_GE(waited.count(), bytes / WipeBacklog::bytes_per_second);
 }
 
 }  // namespace
