@@ -21,17 +21,6 @@ benchmarks:
     variant: baseline
     measure: {warmup: 0}
 
-  # The paper also has K=31 on SYCL's CPU device, where the baseline takes minutes a plot.
-  - &on_sycl_cpu
-    workload: plot
-    backend: sycl
-    sycl_device: cpu
-    optional: true
-    k: 27
-    variant: [tuned, baseline]
-    sink: discard
-    ranks: 1
-
   # The stages with the write. As published, the baseline does not sync its file.
   - <<: *on_gpus
     k: 27..29
@@ -57,6 +46,17 @@ benchmarks:
     k: 22
     bucket_bits: 19
     variant: [tuned, baseline]
-  - <<: *on_sycl_cpu
+  - <<: &on_sycl_cpu
+      workload: plot
+      backend: sycl
+      sycl_device: cpu
+      optional: true
+      variant: [tuned, baseline]
+      sink: discard
+      ranks: 1
     k: 22
     bucket_bits: 19
+
+  # The paper also has K=31 on SYCL's CPU device, where the baseline takes minutes a plot.
+  - <<: *on_sycl_cpu
+    k: 27
