@@ -50,7 +50,7 @@ def test_extrap_has_a_line_for_each_sample_and_stage(result, analyse):
     lines = [json.loads(line) for line in text.splitlines()]
 
     assert len(lines) == 2 * 10 * 4
-    root = "toy cuda tuned"
+    root = "toy CUDA tuned"
     assert lines[0] == {"params": {"ranks": 1}, "callpath": root, "metric": "time", "value": 2.02}
     assert (lines[-1]["params"], lines[-1]["callpath"]) == ({"ranks": 2}, root + "->exchange")
 

@@ -2,6 +2,7 @@ import csv
 import re
 import shutil
 import subprocess
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
@@ -11,6 +12,11 @@ from pytest import approx
 from result_files import make_attempt, make_case, write_journal, write_result
 from scalemark_analysis.ceilings import Ceilings
 from scalemark_analysis.cli import main
+from scalemark_analysis.intervals import Estimate
+from scalemark_analysis.labels import distinguish
+from scalemark_analysis.report.canvas import house_style, wrapped
+from scalemark_analysis.report.content import Axis, Entry, RowChart
+from scalemark_analysis.report.draw_rows import draw_rows
 from scalemark_analysis.report.predictions import Forecast
 from scalemark_analysis.report.sections import make_sections
 from scalemark_analysis.study import read_study
@@ -87,16 +93,16 @@ def test_figures_fit_a_column_and_embed_their_fonts(report):
 
 
 def test_the_figures_data_is_what_was_measured(report):
-    line = {"series": "cuda tuned, 1 rank", "kind": "measured"}
+    line = {"series": "CUDA tuned, 1 rank", "kind": "measured"}
     assert values(figure_data(report, "toy-time-size", **line)) == approx([2.02, 4.04, 8.08])
-    line = {"series": "cuda baseline, 1 rank"}
+    line = {"series": "CUDA baseline, 1 rank"}
     assert values(figure_data(report, "toy-size-ratio", **line)) == approx([6, 6, 2, 2])
     assert values(figure_data(report, "toy-stage-ratio", kind="ideal"))[0] == approx(1.9)
 
     threads = figure_data(report, "toy-speedup-threads", series="n=10 (202 s on 1 thread)")
     assert values(threads) == approx([1, 4**0.8, 16**0.8, 1, 4**-0.2, 16**-0.2])
     assert [row["flags"] for row in threads[:3]] == ["", "", "oversubscribed"]
-    gain = figure_data(report, "toy-speedup-over-one-thread", case="cuda tuned")
+    gain = figure_data(report, "toy-speedup-over-one-thread", case="CUDA tuned")
     assert values(gain) == approx([100, 100])
 
     assert values(figure_data(report, "toy-energy", case="n=10")) == approx([0.5, 0.125])
@@ -204,6 +210,58 @@ def test_every_device_and_variant_stands_side_by_side(tmp_path, analyse):
     rows = (tmp_path / "out/figures/toy-implementations.csv").read_text().splitlines()[1:]
     assert len(rows) == len(cases)
     assert [sum(name in row for row in rows) for name in ("SYCL GPU", "SYCL CPU")] == [2, 2]
+
+
+def test_implementations_keep_their_order_whatever_ran_first(tmp_path, analyse):
+    cases = [
+        make_case(variant=variant, **device)
+        for device in ({"parameters": {"threads": 1}}, {"backend": "cuda"})
+        for variant in ("baseline", "tuned")
+    ]
+
+    analyse("report", write_result(tmp_path / "run.h5", cases), "-o", tmp_path / "out")
+
+    for figure in ("toy-implementations", "toy-speedup-over-one-thread"):
+        labels = [row["case"].partition(",")[0] for row in figure_data(tmp_path / "out", figure)]
+        assert labels == ["CUDA tuned", "CUDA baseline", "CPU tuned", "CPU baseline"]
+
+
+def test_no_time_lies_below_its_ideal(tmp_path, analyse):
+    cases = [make_case(seconds, n=n, work=2.0**n) for n, seconds in ((1, 4.0), (2, 2.0), (3, 9.0))]
+
+    analyse("report", write_result(tmp_path / "run.h5", cases), "-o", tmp_path / "out")
+
+    ideal = figure_data(tmp_path / "out", "toy-time-size", kind="ideal")
+    assert values(ideal) == approx([1, 2, 4])
+
+
+@pytest.mark.parametrize("decades", range(1, 10))
+@pytest.mark.parametrize("label", ["a", "SYCL CPU baseline, 16 threads"])
+def test_tick_labels_do_not_touch(decades, label):
+    entries = [
+        Entry("", label, Estimate(value), frozenset(), remark="3.70 s")
+        for value in (1, 0.4 * 10.0**decades)
+    ]
+
+    with house_style():
+        figure = draw_rows(RowChart("gain", "", Axis("Speedup", is_log=True), entries)).figure
+        figure.canvas.draw()
+        boxes = [text.get_window_extent() for text in figure.axes[0].get_xticklabels()]
+
+    assert len(boxes) >= 2
+    assert all(left.x1 < right.x0 for left, right in pairwise(boxes))
+
+
+def test_a_wrapped_label_keeps_a_count_with_its_noun():
+    assert wrapped("CPU tuned, 16 ranks", 15) == "CPU tuned,\n16 ranks"
+
+
+def test_a_folder_is_named_only_where_it_tells_cases_apart():
+    discard, ssd, hdd = {"sink": "discard"}, *({"sink": "file", "folder": f} for f in "ab")
+
+    assert distinguish([discard, ssd]) == ["sink=discard", "sink=file"]
+    assert distinguish([ssd, hdd]) == ["folder=a", "folder=b"]
+    assert distinguish([ssd, {"sink": "file"}]) == ["folder=a", "defaults"]
 
 
 def test_different_hardware_gets_its_own_curve_and_a_notice(tmp_path, analyse):

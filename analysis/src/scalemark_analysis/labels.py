@@ -3,7 +3,7 @@
 import math
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from .records import Value
 from .series import Facets, shared_facets
@@ -11,6 +11,7 @@ from .series import Facets, shared_facets
 _PREFIXES = dict(enumerate(["f", "p", "n", "µ", "m", "", "k", "M", "G", "T", "P", "E"], start=-5))
 _LONGEST_VALUE = 28
 _LEADING_FACETS = ["system", "workload", "backend", "variant"]
+_ACRONYMS = {"cuda": "CUDA", "cpu": "CPU"}
 
 
 def significant(value: float) -> str:
@@ -59,11 +60,13 @@ def _phrase(name: str, value: Value) -> str:
         return f"system {value}"
     if name == "scaling":
         return f"{shortened(str(value))} scaling"
+    if name == "backend" and value in _ACRONYMS:
+        return _ACRONYMS[str(value)]
     if name in _LEADING_FACETS:
         return shortened(str(value))
     if isinstance(value, bool):
         value = str(value).lower()
-    elif isinstance(value, int) and value >= 2**20 and value.bit_count() == 1:
+    elif isinstance(value, int) and value >= 2**16 and value.bit_count() == 1:
         value = f"2^{value.bit_length() - 1}"
     elif isinstance(value, str) and name in ("input", "cache"):
         value = value.rpartition("/")[2]
@@ -71,7 +74,7 @@ def _phrase(name: str, value: Value) -> str:
 
 
 def describe(facets: Facets) -> str:
-    """Such as "cuda tuned, k=27, 4 ranks"."""
+    """Such as "CUDA tuned, k=27, 4 ranks"."""
     words = [_phrase(name, facets[name]) for name in _LEADING_FACETS if name in facets]
     rest = [name for name in facets if name not in _LEADING_FACETS]
     rest.sort(key=lambda name: (name == "threads", name == "ranks"))
@@ -79,10 +82,21 @@ def describe(facets: Facets) -> str:
     return ", ".join(filter(None, phrases))
 
 
+def _without(members: Sequence[Facets], names: Container[str]) -> list[Facets]:
+    return [{name: value for name, value in m.items() if name not in names} for m in members]
+
+
+def _count_distinct(members: Sequence[Facets]) -> int:
+    return len({frozenset(member.items()) for member in members})
+
+
 def distinguish(members: Sequence[Facets]) -> list[str]:
     """Names each member by what it does not share with all the others."""
-    shared = shared_facets(members)
-    own = [{name: value for name, value in m.items() if name not in shared} for m in members]
+    own = _without(members, shared_facets(members))
+    # Where the only folder comes with another difference, its path tells a reader nothing.
+    if len({member["folder"] for member in own if "folder" in member}) == 1:
+        shorter = _without(own, ["folder"])
+        own = shorter if _count_distinct(shorter) == _count_distinct(own) else own
     return [describe(facets) or ("defaults" if any(own) else "") for facets in own]
 
 

@@ -2,10 +2,12 @@
 
 import io
 import math
+import re
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +27,7 @@ NEUTRAL = "#555555"
 _COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00", "#56B4E9", "#777777"]
 _MARKERS = "os^DvPX*"
 _LEGEND_CHARACTERS = 60
+_DIGIT_INCHES = 0.056
 _FINEST_STEPS: list[float] = [1, 1.2, 1.4, 1.6, 1.8, 2, 2.4, 3, 3.5, 4, 5, 6, 7, 8, 9]
 _STYLE = {
     "font.family": ["STIXGeneral", "DejaVu Sans"],
@@ -70,7 +73,9 @@ def marker(style: int | None) -> str:
 
 
 def wrapped(text: str, width: int) -> str:
-    return textwrap.fill(printable(text), width, max_lines=3, placeholder="…")
+    """A count stays on the line of its noun."""
+    glued = re.sub(r"(?<=\d) (?=rank|thread)", "\0", printable(text))
+    return textwrap.fill(glued, width, max_lines=3, placeholder="…").replace("\0", " ")
 
 
 @contextmanager
@@ -100,27 +105,52 @@ def tick_text(value: float) -> str:
     return text.replace("-", "−")
 
 
+def _divisor_and_unit(unit: str, typical: float) -> tuple[float, str]:
+    if unit == "%":
+        return 0.01, unit
+    return si_prefix(typical, unit) if unit else (1, unit)
+
+
+def _thinned(ticks: list[float], divisor: float, inches_a_decade: float) -> list[float]:
+    """Every nth tick of a horizontal log axis, so that their labels do not touch."""
+    needed = [_DIGIT_INCHES * (len(tick_text(tick / divisor)) + 1) for tick in ticks]
+    for step in range(1, len(ticks)):
+        kept = list(zip(ticks, needed, strict=True))[::step]
+        if all(
+            math.log10(right / left) * inches_a_decade >= (left_inches + right_inches) / 2
+            for (left, left_inches), (right, right_inches) in pairwise(kept)
+        ):
+            return ticks[::step]
+    return ticks
+
+
 def set_value_axis(
-    axes: Any, name: str, axis: Axis, values: Sequence[float], room: float = 0
+    axes: Any,
+    name: str,
+    axis: Axis,
+    values: Sequence[float],
+    room: float = 0,
+    inches: float = math.inf,
 ) -> None:
-    """Scales and labels the axis `name` of `axes`, leaving the share `room` of it free."""
+    """Scales and labels the axis `name` of `axes`, leaving the share `room` of it free.
+
+    A horizontal axis needs its length in `inches`, since its labels stand side by side.
+    """
     target = getattr(axes, f"{name}axis")
+    divisor, unit = _divisor_and_unit(axis.unit, max(values, default=1) / 2)
     if axis.is_log:
         positive = [value for value in values if value > 0] or [1]
         margin = max((max(positive) / min(positive)) ** 0.06, 1.25)
         low, high = min(positive) / margin, max(positive) * margin
+        ticks = _log_ticks(low, high, axis.doubles)
         high *= (high / low) ** (room / (1 - room))
         axes.set(**{f"{name}scale": "log"})
-        target.set_ticks(_log_ticks(low, high, axis.doubles))
+        target.set_ticks(_thinned(ticks, divisor, inches / math.log10(high / low)))
         target.set_ticks([], minor=True)
-        typical = max(positive) / 2
     else:
         low, high = min([0, *values]) * 1.08, max([0, *values]) * 1.08 / (1 - room) or 0.01
         target.get_major_locator().set_params(nbins=6 if name == "y" else 5, steps=[1, 2, 5, 10])
-        typical = max(values, default=1) / 2
     axes.set(**{f"{name}lim": (low, high)})
-    divisor, unit = si_prefix(typical, axis.unit) if axis.unit not in ("", "%") else (1, axis.unit)
-    divisor = 0.01 if unit == "%" else divisor
     target.set_major_formatter(lambda value, _: tick_text(round(value / divisor, 9)))
     target.set_label_text(printable(f"{axis.name} ({unit})" if unit else axis.name))
     target.grid(True)

@@ -102,7 +102,7 @@ def _draw_totals(axes: Any, chart: RowChart, places: list[float]) -> None:
     if chart.axis.unit == "%":
         # The limit's line needs no room for a label.
         reaches.append((1 - room) * (chart.limit or 0))
-    set_value_axis(axes, "x", chart.axis, reaches[1:], room)
+    set_value_axis(axes, "x", chart.axis, reaches[1:], room, width)
 
 
 def draw_rows(chart: RowChart) -> Canvas:

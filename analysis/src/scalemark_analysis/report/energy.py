@@ -1,5 +1,6 @@
 """Energy for each unit of work, and the state of the GPUs."""
 
+import re
 from collections.abc import Iterator
 
 from ..export import telemetry_extremes
@@ -22,7 +23,8 @@ def _metered(scope: Scope) -> list[Case]:
 
 
 def _unit(case: Case) -> str:
-    return f"J/{case.measured.work_unit}"
+    # "pair-columns" loses its s; "hashes" and "loss" keep theirs, since guessing could go wrong.
+    return "J/" + re.sub(r"(?<=[a-z]{2}[^esu])s$", "", case.measured.work_unit)
 
 
 def energy_charts(scope: Scope) -> Iterator[Chart]:

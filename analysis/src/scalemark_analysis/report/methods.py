@@ -79,7 +79,10 @@ def _system(system: System, is_alone: bool) -> str:
         gpus = [len(launch.distinct("gpu_uuid")) for launch in launches]
         text += f" with {_span(gpus)} {model} GPU{'s in all' * (max(gpus) > 1)}"
         text += _bracketed(
-            {"": _of_ranks(launches, "gpu_link"), "driver ": _of_ranks(launches, "cuda_driver")}
+            {
+                "attached by ": _of_ranks(launches, "gpu_link"),
+                "a driver for CUDA ": _of_ranks(launches, "cuda_driver"),
+            }
         )
     text += f". The program was scalemark {_of_build(launches, 'version')}".rstrip()
     commits = re.sub(r"\b([0-9a-f]{10})[0-9a-f]{30}\b", r"\1", _of_build(launches, "git_commit"))

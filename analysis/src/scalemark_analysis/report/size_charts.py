@@ -9,7 +9,7 @@ from statistics import median
 from ..intervals import Estimate, median_ratio
 from ..labels import shortened
 from .content import Axis, Chart, Curve, LineChart, Panel, Point, caveats
-from .selection import MOST_CURVES, Scope, Selection, Series, choose, on_fewest_ranks
+from .selection import MOST_CURVES, Scope, Selection, Series, choose, omission, on_fewest_ranks
 
 _MOST_STAGE_PANELS = 3
 
@@ -27,15 +27,15 @@ def _time_chart(selection: Selection) -> LineChart:
             Point(x, case.measured.seconds, caveats(case)) for x, case in series.cases.items()
         ]
         curves.append(Curve(label or "measured", points, style=style))
-        if rate := series.first.measured.throughput.value:
+        if rate := max(case.measured.throughput.value for case in series.cases.values()):
             ideal = [
                 Point(x, Estimate(case.measured.work / rate)) for x, case in series.cases.items()
             ]
             curves.append(Curve(label, ideal, "ideal", style))
     axis = _size_axis(selection.series)
     caption = (
-        f"{selection.subject}: time against {axis.name}. Ideal lines keep the throughput of the "
-        f"smallest size.{selection.omission}"
+        f"{selection.subject}: time against {axis.name}. An ideal line keeps its series' best "
+        f"throughput at every size.{selection.omission}"
     )
     return LineChart("time-size", caption, axis, [Panel(Axis("Time", "s", is_log=True), curves)])
 
@@ -122,6 +122,7 @@ def _stage_ratio_charts(scope: Scope, series: list[Series]) -> Iterator[LineChar
     ]
     # A GPU's stages come before a CPU's where there is no room for both.
     stated.sort(key=lambda one: one.first.on_cpu)
+    available = len(stated)
     stated = [one for one in stated if one.first.backend_label == stated[0].first.backend_label]
     stated = on_fewest_ranks(stated)
     chosen = choose(stated, lambda one: one.facets, 2)[:_MOST_STAGE_PANELS]
@@ -140,7 +141,7 @@ def _stage_ratio_charts(scope: Scope, series: list[Series]) -> Iterator[LineChar
                 panels.append(Panel(_ratio_axis(one), curves, label))
         caption = (
             f"{selection.subject}: growth of each stage's time, beside the growth of that stage's "
-            "own work as its ideal."
+            f"own work as its ideal.{omission(len(panels), available, 'series')}"
         )
         if panels:
             yield LineChart("stage-ratio", caption, _size_axis(chosen), panels)

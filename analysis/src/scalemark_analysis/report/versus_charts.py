@@ -51,11 +51,17 @@ def _fitting(contests: list[_Contest]) -> list[_Contest]:
     return choose(contests, lambda contest: contest.problem, count)[:count]
 
 
+def _place(case: Case) -> tuple[str, bool, str, bool, str, int]:
+    """GPUs come first and a baseline last, so that figures agree in their order and colours."""
+    is_baseline = case.variant == "baseline"
+    return case.system, case.on_cpu, case.backend, is_baseline, case.variant, case.threads or 0
+
+
 def _entries(contests: list[_Contest], values: dict[Case, Entry]) -> list[Entry]:
     """Names and styles the entries that `values` has for the contests' rivals."""
     cases = [case for contest in contests for case in contest.rivals]
     labels = dict(zip(cases, distinguish([_implementation(case) for case in cases]), strict=True))
-    order = list(dict.fromkeys(labels.values()))
+    order = list(dict.fromkeys(labels[case] for case in sorted(cases, key=_place)))
     headings = distinguish([contest.problem for contest in contests])
     entries = []
     for contest, heading in zip(contests, headings, strict=True):
