@@ -11,7 +11,6 @@ from .series import Facets, shared_facets
 _PREFIXES = dict(enumerate(["f", "p", "n", "µ", "m", "", "k", "M", "G", "T", "P", "E"], start=-5))
 _LONGEST_VALUE = 28
 _LEADING_FACETS = ["system", "workload", "backend", "variant"]
-_ACRONYMS = {"cuda": "CUDA", "cpu": "CPU"}
 
 
 def significant(value: float) -> str:
@@ -60,8 +59,6 @@ def _phrase(name: str, value: Value) -> str:
         return f"system {value}"
     if name == "scaling":
         return f"{shortened(str(value))} scaling"
-    if name == "backend" and value in _ACRONYMS:
-        return _ACRONYMS[str(value)]
     if name in _LEADING_FACETS:
         return shortened(str(value))
     if isinstance(value, bool):

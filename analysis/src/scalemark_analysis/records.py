@@ -113,7 +113,9 @@ class Case:
     @property
     def backend_label(self) -> str:
         """SYCL runs on both types of device, which must never share a series."""
-        return f"SYCL {self.device_type.upper()}" if self.backend == "sycl" else self.backend
+        if self.backend == "sycl":
+            return f"SYCL {self.device_type.upper()}"
+        return self.backend.upper() if self.backend in ("cuda", "cpu") else self.backend
 
     @property
     def measured(self) -> Measurement:

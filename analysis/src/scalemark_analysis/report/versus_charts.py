@@ -113,7 +113,8 @@ def _over_one_thread(scope: Scope, contests: list[_Contest]) -> RowChart:
     references = set()
     for contest in chosen:
         if reference := _one_thread(contest):
-            references.add(describe({"backend": "cpu", "variant": reference.variant}))
+            name = describe({"backend": reference.backend_label, "variant": reference.variant})
+            references.add(name)
             for case in contest.rivals:
                 gain = speedup(case, reference)
                 values[case] = Entry("", "", gain, caveats(case, reference))
