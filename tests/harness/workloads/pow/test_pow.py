@@ -79,8 +79,8 @@ benchmarks:
     assert len({case["fingerprint"] for case in cases}) == len(problems) == 5
     for difficulty in (1, 12):
         indices = [first_hit(prefix, 9 + search, difficulty) for search in range(12)]
-        for case in (c for c in cases if c.get("size") == difficulty):
-            assert case["series"]["search_index"] == [indices, indices]
+        searches = [c for c in cases if c["parameters"].get("difficulty") == difficulty]
+        assert [case["series"]["search_index"] for case in searches] == [[indices, indices]] * 4
 
 
 def test_a_result_holds_no_default_that_was_not_used(run_scenario):
