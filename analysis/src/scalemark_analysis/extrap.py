@@ -13,7 +13,7 @@ import numpy as np
 from .errors import InputError
 from .labels import counted, describe
 from .records import Case
-from .series import Facets, Key, facet_name, facets, key_without, position, shared_facets
+from .series import Facets, Key, facet_name, facets, key_without, position, shared_facets, without
 
 _AXES = ("ranks", "size", "threads")
 
@@ -91,7 +91,7 @@ def write_extrap(grid: Grid, stream: TextIO) -> None:
         members = [_constant_facets(sweep) for sweep in sweeps]
         unsaid = shared_facets(members).keys() - {"workload", "backend", "variant"}
         for sweep, member in zip(sweeps, members, strict=True):
-            name = describe({name: value for name, value in member.items() if name not in unsaid})
+            name = describe(without(member, unsaid))
             _write_sweep(sweep, _call_name(name), stream)
 
 

@@ -3,10 +3,10 @@
 import math
 import zlib
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 
 from .records import Value
-from .series import Facets, shared_facets
+from .series import Facets, shared_facets, without
 
 _PREFIXES = dict(enumerate(["f", "p", "n", "µ", "m", "", "k", "M", "G", "T", "P", "E"], start=-5))
 _LONGEST_VALUE = 28
@@ -79,20 +79,17 @@ def describe(facets: Facets) -> str:
     return ", ".join(filter(None, phrases))
 
 
-def _without(members: Sequence[Facets], names: Container[str]) -> list[Facets]:
-    return [{name: value for name, value in m.items() if name not in names} for m in members]
-
-
 def _count_distinct(members: Sequence[Facets]) -> int:
     return len({frozenset(member.items()) for member in members})
 
 
 def distinguish(members: Sequence[Facets]) -> list[str]:
     """Names each member by what it does not share with all the others."""
-    own = _without(members, shared_facets(members))
+    shared = shared_facets(members)
+    own = [without(member, shared) for member in members]
     # Where the only folder comes with another difference, its path tells a reader nothing.
     if len({member["folder"] for member in own if "folder" in member}) == 1:
-        shorter = _without(own, ["folder"])
+        shorter = [without(member, ["folder"]) for member in own]
         own = shorter if _count_distinct(shorter) == _count_distinct(own) else own
     return [describe(facets) or ("defaults" if any(own) else "") for facets in own]
 

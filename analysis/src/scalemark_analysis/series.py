@@ -1,6 +1,6 @@
 """Groups cases into series along one axis, and takes the ratios within them."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from itertools import pairwise
 
 from .intervals import Estimate, median_ratio
@@ -23,8 +23,12 @@ def facets(case: Case) -> Facets:
     }
 
 
+def without(member: Facets, names: Container[str | None]) -> Facets:
+    return {name: value for name, value in member.items() if name not in names}
+
+
 def key_without(case: Case, *names: str | None) -> Key:
-    return frozenset(item for item in facets(case).items() if item[0] not in names)
+    return frozenset(without(facets(case), names).items())
 
 
 def shared_facets(members: Sequence[Facets]) -> Facets:

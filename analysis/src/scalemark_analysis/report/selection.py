@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from ..labels import describe, distinguish, numbered
 from ..records import Case
-from ..series import Facets, facet_name, facets, series_along, shared_facets
+from ..series import Facets, facet_name, facets, series_along, shared_facets, without
 
 T = TypeVar("T")
 
@@ -34,8 +34,7 @@ def defaults(case: Case) -> Facets:
 
 def shown_facets(case: Case) -> Facets:
     """What labels say: no defaults, but always a CPU's threads, without which time means little."""
-    unsaid = defaults(case)
-    shown = {name: value for name, value in facets(case).items() if name not in unsaid}
+    shown = without(facets(case), defaults(case))
     if case.on_cpu and case.threads:
         shown["threads"] = case.threads
     return shown

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..labels import describe, distinguish, quantity
 from ..records import Case
-from ..series import Facets, Key, key_without, speedup
+from ..series import Facets, Key, key_without, speedup, without
 from .content import Axis, Chart, Entry, RowChart, caveats
 from .selection import Scope, choose, omission, shown_facets
 
@@ -40,9 +40,8 @@ def _contests(scope: Scope) -> list[_Contest]:
                 for end in (min, max)
             ]
             rivals = list(dict.fromkeys(ends))[:_MOST_RIVALS]
-            shown = shown_facets(rivals[0]).items()
-            skipped = (*_IMPLEMENTATION, "threads")
-            contests.append(_Contest({n: value for n, value in shown if n not in skipped}, rivals))
+            problem = without(shown_facets(rivals[0]), (*_IMPLEMENTATION, "threads"))
+            contests.append(_Contest(problem, rivals))
     return contests
 
 
