@@ -1,6 +1,6 @@
 #pragma once
 
-// The instructions of sm_90a for 1-bit matrix products and the copies that feed them.
+// The instructions of sm_90a for matrix products and the copies that feed them.
 
 #include <cstdint>
 
@@ -122,6 +122,11 @@ __device__ __forceinline__ void multiply(Strip (&strips)[2], std::uint64_t rows,
       "}, %128, %129, accumulate; }"
       : SCALEMARK_STRIP(strips[0]), SCALEMARK_STRIP(strips[1])
       : "l"(rows), "l"(partners), "r"(static_cast<std::uint32_t>(accumulate)));
+}
+
+/// Comes between a thread's stores to shared memory and the barrier before products read them.
+__device__ inline void show_stores_to_products() {
+  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
 __device__ inline void begin_products() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }

@@ -40,14 +40,15 @@ void poseidon_cpu(benchmark::State& state) {
 BENCHMARK(poseidon_cpu)->Apply(each_arity);
 
 #ifdef SCALEMARK_WITH_CUDA
-void poseidon_cuda(benchmark::State& state) {
+void poseidon_cuda(benchmark::State& state, std::unique_ptr<Hasher> (*make_hasher)(Device&)) {
   if (find_cuda_gpus().gpus.empty()) {
     return state.SkipWithError("no GPU");
   }
   const auto device = make_cuda_device(0);
-  time_hashes(state, *device, *make_cuda_hasher(*device), 1 << 22);
+  time_hashes(state, *device, *make_hasher(*device), 1 << 22);
 }
-BENCHMARK(poseidon_cuda)->Apply(each_arity);
+BENCHMARK_CAPTURE(poseidon_cuda, fastest, make_cuda_hasher)->Apply(each_arity);
+BENCHMARK_CAPTURE(poseidon_cuda, any_card, make_cuda_hasher_for_any_card)->Apply(each_arity);
 #endif
 
 }  // namespace

@@ -48,5 +48,7 @@ inline constexpr std::uint64_t hasher_table_bytes = 640 << 10;
 
 std::unique_ptr<Hasher> make_cpu_hasher(int threads);
 std::unique_ptr<Hasher> make_cuda_hasher(Device& device);
+/// Without the kernel that only Hopper has.
+std::unique_ptr<Hasher> make_cuda_hasher_for_any_card(Device& device);
 
 }  // namespace scalemark::precommit2

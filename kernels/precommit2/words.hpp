@@ -14,31 +14,63 @@ namespace scalemark::precommit2 {
 template <int count>
 using Words = std::array<std::uint32_t, count>;
 
-/// Adds or subtracts `count` words, wrapping around.
-template <int count, bool subtracts = false>
-SCALEMARK_PORTABLE void add_words(std::uint32_t* sum, const std::uint32_t* term) {
+/// Additions that each take the carry of the one before. A GPU has one carry flag, so a chain must
+/// end before the next begins.
+class CarryChain {
+ public:
+  SCALEMARK_PORTABLE void add(std::uint32_t& sum, std::uint32_t term) {
 #ifdef __CUDA_ARCH__
-  if constexpr (subtracts) {
-    asm volatile("sub.cc.u32 %0, %0, %1;" : "+r"(sum[0]) : "r"(term[0]));
-  } else {
-    asm volatile("add.cc.u32 %0, %0, %1;" : "+r"(sum[0]) : "r"(term[0]));
-  }
-#pragma unroll
-  for (int word = 1; word < count; ++word) {
-    if constexpr (subtracts) {
-      asm volatile("subc.cc.u32 %0, %0, %1;" : "+r"(sum[word]) : "r"(term[word]));
+    if (has_begun_) {
+      asm volatile("addc.cc.u32 %0, %0, %1;" : "+r"(sum) : "r"(term));
     } else {
-      asm volatile("addc.cc.u32 %0, %0, %1;" : "+r"(sum[word]) : "r"(term[word]));
+      asm volatile("add.cc.u32 %0, %0, %1;" : "+r"(sum) : "r"(term));
+    }
+#else
+    carry_ += std::uint64_t{sum} + term;
+    sum = static_cast<std::uint32_t>(carry_);
+    carry_ >>= 32;
+#endif
+    has_begun_ = true;
+  }
+
+  /// Adds to two words. On a GPU this is one instruction, if they stay a pair of registers.
+  SCALEMARK_PORTABLE void add_product(std::uint32_t* pair, std::uint32_t left,
+                                      std::uint32_t right) {
+#ifdef __CUDA_ARCH__
+    if (has_begun_) {
+      asm volatile("madc.lo.cc.u32 %0, %1, %2, %0;" : "+r"(pair[0]) : "r"(left), "r"(right));
+    } else {
+      asm volatile("mad.lo.cc.u32 %0, %1, %2, %0;" : "+r"(pair[0]) : "r"(left), "r"(right));
+    }
+    asm volatile("madc.hi.cc.u32 %0, %1, %2, %0;" : "+r"(pair[1]) : "r"(left), "r"(right));
+    has_begun_ = true;
+#else
+    const std::uint64_t product = std::uint64_t{left} * right;
+    add(pair[0], static_cast<std::uint32_t>(product));
+    add(pair[1], static_cast<std::uint32_t>(product >> 32));
+#endif
+  }
+
+  /// Adds the last carry to a word that has room for it.
+  SCALEMARK_PORTABLE void end_in(std::uint32_t& word) {
+    if (has_begun_) {
+      add(word, 0);
     }
   }
-#else
-  std::uint64_t carry = subtracts ? 1 : 0;
+
+ private:
+  bool has_begun_ = false;
+  std::uint64_t carry_ = 0;
+};
+
+/// Adds `count` words, wrapping around.
+template <int count>
+SCALEMARK_PORTABLE void add_words(std::uint32_t* sum, const std::uint32_t* term) {
+  CarryChain chain;
+  SCALEMARK_UNROLL
   for (int word = 0; word < count; ++word) {
-    carry += std::uint64_t{sum[word]} + (subtracts ? ~term[word] : term[word]);
-    sum[word] = static_cast<std::uint32_t>(carry);
-    carry >>= 32;
+    chain.add(sum[word], term[word]);
   }
-#endif
 }
 
 SCALEMARK_PORTABLE Node operator+(Node left, const Node& right) {
@@ -47,7 +79,20 @@ SCALEMARK_PORTABLE Node operator+(Node left, const Node& right) {
 }
 
 SCALEMARK_PORTABLE Node operator-(Node left, const Node& right) {
-  add_words<node_words, true>(left.words.data(), right.words.data());
+#ifdef __CUDA_ARCH__
+  asm volatile("sub.cc.u32 %0, %0, %1;" : "+r"(left.words[0]) : "r"(right.words[0]));
+#pragma unroll
+  for (int word = 1; word < node_words; ++word) {
+    asm volatile("subc.cc.u32 %0, %0, %1;" : "+r"(left.words[word]) : "r"(right.words[word]));
+  }
+#else
+  std::uint64_t borrow = 0;
+  for (int word = 0; word < node_words; ++word) {
+    const std::uint64_t difference = left.words[word] - borrow - right.words[word];
+    left.words[word] = static_cast<std::uint32_t>(difference);
+    borrow = difference >> 63;
+  }
+#endif
   return left;
 }
 
@@ -61,109 +106,88 @@ SCALEMARK_PORTABLE Node canonical(const Node& value) {
   return plus_p_if_negative(value - modulus());
 }
 
-/// The sum of the products that belong to one word of a long number. Going column by column keeps
-/// carries short-lived; row by row, the assembler runs out of predicate registers for them.
-class ColumnSum {
- public:
-  SCALEMARK_PORTABLE void add_product(std::uint32_t left, std::uint32_t right) {
-#if defined(__CUDA_ARCH__) && __CUDACC_VER_MAJOR__ >= 13
-    // One wide multiply-add, and half of an addition that takes two carries.
-    asm volatile("mad.lo.cc.u32 %0, %3, %4, %0; madc.hi.cc.u32 %1, %3, %4, %1; addc.u32 %2, %2, 0;"
-                 : "+&r"(words_[0]), "+r"(words_[1]), "+r"(words_[2])
-                 : "r"(left), "r"(right));
-#elif defined(__CUDA_ARCH__)
-    // CUDA 12.0 refuses "+&r", so here the low word is written only after the inputs are read.
-    asm volatile(
-        "{ .reg .u32 low; mad.lo.cc.u32 low, %3, %4, %0; madc.hi.cc.u32 %1, %3, %4, %1;"
-        " addc.u32 %2, %2, 0; mov.u32 %0, low; }"
-        : "+r"(words_[0]), "+r"(words_[1]), "+r"(words_[2])
-        : "r"(left), "r"(right));
-#else
-    const std::uint64_t product = std::uint64_t{left} * right;
-    const Words<3> term = {static_cast<std::uint32_t>(product),
-                           static_cast<std::uint32_t>(product >> 32), 0};
-    add_words<3>(words_.data(), term.data());
-#endif
-  }
-
-  /// Before the column's products, while the sum is still small.
-  SCALEMARK_PORTABLE void add_word(std::uint32_t word) {
-    const Words<2> term = {word, 0};
-    add_words<2>(words_.data(), term.data());
-  }
-
-  /// Returns the finished word and carries the rest into the next column.
-  SCALEMARK_PORTABLE std::uint32_t advance() {
-    const std::uint32_t word = words_[0];
-    words_ = {words_[1], words_[2], 0};
-    return word;
-  }
-
- private:
-  Words<3> words_{};
-};
-
-/// Montgomery reduction of the number T whose columns `add_column` supplies: (T - Q·p) /
-/// 2^(32·steps) in two's complement, with the Q below that divisor that leaves no remainder.
+/// Montgomery multiplication: (T - Q·p) / 2^256 + `offset` in two's complement, with the Q below
+/// 2^256 that leaves no remainder. T is the sum of left[row]·factor(row, word)·2^(32·(row + word))
+/// over all words, or in a `square` over those from the row on.
 ///
-/// p is 1 modulo 2^32, so Q's next word is just the column's. And 2^256 - p is 2^32 - 1 + 2^64·N,
-/// so adding it that many times clears the word, adds it to the next, and multiplies only by N.
-template <int steps, typename AddColumn>
-SCALEMARK_PORTABLE Node reduce(const AddColumn& add_column) {
+/// Products at even and at odd places go into separate sums, so that they never overlap and their
+/// words stay pairs. The carries out of a row's chains begin the next pair.
+///
+/// p is 1 modulo 2^32, so Q's next word is just the lowest one left. And 2^256 - p is 2^32 - 1 +
+/// 2^64·N, so adding it that many times clears the word, adds it to the next, and multiplies only
+/// N.
+template <bool square, typename Factor>
+SCALEMARK_PORTABLE Node reduced_rows(const Node& left, const Factor& factor, const Node& offset) {
   constexpr Node p = modulus();
-  ColumnSum sum;
-  Node quotient{};
+  Words<2 * node_words + 1> sums[2] = {};
+  Node quotient;
+  SCALEMARK_UNROLL
+  for (int row = 0; row < node_words; ++row) {
+    // By the parity of the place, counted from the row.
+    std::uint32_t* const from_row[2] = {&sums[row % 2][row], &sums[1 - row % 2][row]};
+    std::uint32_t* const carries = from_row[0] + node_words;
+    // Each of the two sums takes half of a word, so that it still has room for carries.
+    carries[0] = offset.words[row] - (row == 0 ? 0 : offset.words[row] / 2);
+    carries[1] = row + 1 < node_words ? offset.words[row + 1] / 2 : 0;
+    SCALEMARK_UNROLL
+    for (int parity = 0; parity < 2; ++parity) {
+      CarryChain chain;
+      SCALEMARK_UNROLL
+      for (int word = parity; word < node_words; word += 2) {
+        if (!square || word >= row) {
+          chain.add_product(from_row[parity] + word, left.words[row], factor(row, word));
+        }
+      }
+      if (row != 0) {
+        chain.end_in(carries[parity]);
+      }
+    }
+    std::uint32_t& lowest = from_row[0][0];
+    SCALEMARK_UNROLL
+    for (int parity = 0; parity < 2; ++parity) {
+      CarryChain chain;
+      if (parity == 0) {
+        if (row != 0) {
+          chain.add(lowest, from_row[1][0]);
+        }
+        chain.add(from_row[0][1], lowest);
+      }
+      SCALEMARK_UNROLL
+      for (int word = 2 + parity; word < node_words; word += 2) {
+        chain.add_product(from_row[parity] + word, lowest, ~p.words[word]);
+      }
+      chain.end_in(carries[parity]);
+    }
+    quotient.words[row] = lowest;
+  }
+  add_words<node_words>(&sums[0][node_words], &sums[1][node_words]);
   Node high;
   SCALEMARK_UNROLL
-  for (int column = 0; column < steps + node_words; ++column) {
-    if (column > 0 && column <= steps) {
-      sum.add_word(quotient.words[column - 1]);
-    }
-    add_column(sum, column);
-    SCALEMARK_UNROLL
-    for (int step = 0; step < steps; ++step) {
-      if (column - step >= 2 && column - step < node_words) {
-        sum.add_product(quotient.words[step], ~p.words[column - step]);
-      }
-    }
-    (column < steps ? quotient.words[column] : high.words[column - steps]) = sum.advance();
+  for (int word = 0; word < node_words; ++word) {
+    high.words[word] = sums[0][node_words + word];
   }
-  add_words<steps, true>(&high.words[node_words - steps], quotient.words.data());
-  return high;
+  return high - quotient;
 }
 
-SCALEMARK_PORTABLE Node reduced_product(const Node& left, const Node& right) {
-  return reduce<node_words>([&](ColumnSum& sum, int column) {
-    SCALEMARK_UNROLL
-    for (int word = 0; word < node_words; ++word) {
-      if (word <= column && column - word < node_words) {
-        sum.add_product(left.words[word], right.words[column - word]);
-      }
-    }
-  });
+SCALEMARK_PORTABLE Node reduced_product(const Node& left, const Node& right, const Node& offset) {
+  return reduced_rows<false>(
+      left, [&](int /*row*/, int word) { return right.words[word]; }, offset);
 }
 
 /// For a value below 2^255. Each word meets itself and twice the number above it.
-SCALEMARK_PORTABLE Node reduced_square(const Node& value) {
+SCALEMARK_PORTABLE Node reduced_square(const Node& value, const Node& offset) {
   const Words<node_words>& words = value.words;
-  return reduce<node_words>([&](ColumnSum& sum, int column) {
-    SCALEMARK_UNROLL
-    for (int low = 0; low < node_words; ++low) {
-      const int high = column - low;
-      if (high == low) {
-        sum.add_product(words[low], words[low]);
-      } else if (high > low && high < node_words) {
-        sum.add_product(words[low],
-                        words[high] << 1 | (high > low + 1 ? words[high - 1] >> 31 : 0));
-      }
-    }
-  });
+  const auto factor = [&](int row, int word) {
+    return word == row ? words[word]
+                       : words[word] << 1 | (word > row + 1 ? words[word - 1] >> 31 : 0);
+  };
+  return reduced_rows<true>(value, factor, offset);
 }
 
 /// value^5 / 2^1024, for a value below 2^255, which is 1.1 p. The result is below 1.8 p.
 SCALEMARK_PORTABLE Node sbox(const Node& value) {
-  const Node square = plus_p_if_negative(reduced_square(value));
-  return reduced_product(reduced_square(square) + modulus(), value) + modulus();
+  const Node square = plus_p_if_negative(reduced_square(value, {}));
+  return reduced_product(reduced_square(square, modulus()), value, modulus());
 }
 
 }  // namespace scalemark::precommit2

@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <type_traits>
 #include <vector>
 
 #include "kernels/common/cuda.hpp"
 #include "kernels/precommit2/constants.hpp"
 #include "kernels/precommit2/cuda/poseidon.cuh"
+#include "kernels/precommit2/cuda/warpgroup_poseidon.cuh"
 #include "kernels/precommit2/synthetic.hpp"
 
 namespace scalemark::precommit2 {
@@ -36,23 +38,40 @@ class Poseidon {
   using Kernel = void (*)(DeviceSchedule, Preimages, Node*);
 
   template <int arity>
-  Poseidon(Device& device, std::integral_constant<int, arity> /*tag*/)
+  Poseidon(Device& device, bool uses_warpgroups, std::integral_constant<int, arity> /*tag*/)
       : kernel_(poseidon_kernel<arity + 1>),
         short_kernel_(short_poseidon_kernel<arity + 1>),
+        warpgroup_kernel_(uses_warpgroups ? warpgroup_poseidon_kernel<arity + 1> : nullptr),
+        tiles_bytes_(sizeof(SharedTiles<arity + 1>)),
+        warpgroup_bytes_(sizeof(WarpgroupState<arity + 1>)),
         multiprocessors_(cuda::attribute_of(device, cudaDevAttrMultiProcessorCount)) {
     const Schedule schedule(arity, tile_reduction_bits);
-    schedule_ = {upload(device, schedule.rounds), static_cast<int>(schedule.rounds.size()),
-                 upload(device, make_tiles(schedule, arity + 1)),
-                 upload(device, schedule.constants)};
+    const Tile* const tiles = upload(device, make_tiles(schedule, arity + 1));
+    const Round& shift = *std::ranges::find(schedule.rounds, 1, &Round::shifts);
+    schedule_ = {upload(device, schedule.rounds), static_cast<int>(schedule.rounds.size()), tiles,
+                 tiles + shift.first_coefficient, upload(device, schedule.constants)};
+    if (uses_warpgroups) {
+      cuda::check(
+          cudaFuncSetAttribute(warpgroup_kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               tiles_bytes_ + most_warpgroups * warpgroup_bytes_),
+          "cudaFuncSetAttribute");
+    }
   }
 
   void launch(const Preimages& preimages, Node* digests, cudaStream_t stream) const {
-    const std::uint64_t blocks = divide_up(preimages.count, warp_lanes);
-    if (blocks <= multiprocessors_) {
-      short_kernel_<<<blocks, (preimages.arity + 1) * warp_lanes, 0, stream>>>(schedule_, preimages,
-                                                                               digests);
+    const std::uint64_t warps = divide_up(preimages.count, warp_lanes);
+    if (warps <= multiprocessors_) {
+      short_kernel_<<<warps, (preimages.arity + 1) * warp_lanes, 0, stream>>>(schedule_, preimages,
+                                                                              digests);
+    } else if (warpgroup_kernel_ != nullptr) {
+      // Blocks are no larger than needed, which leaves room for the other tree's.
+      const std::uint64_t all = divide_up(warps, warpgroup_warps);
+      const std::uint64_t blocks = std::min(all, multiprocessors_);
+      const auto each = std::min<std::uint64_t>(divide_up(all, blocks), most_warpgroups);
+      warpgroup_kernel_<<<blocks, each * warpgroup_hashes, tiles_bytes_ + each * warpgroup_bytes_,
+                          stream>>>(schedule_, preimages, digests);
     } else {
-      kernel_<<<blocks, warp_lanes, 0, stream>>>(schedule_, preimages, digests);
+      kernel_<<<warps, warp_lanes, 0, stream>>>(schedule_, preimages, digests);
     }
     cuda::check_launch("poseidon_kernel");
   }
@@ -67,6 +86,9 @@ class Poseidon {
 
   Kernel kernel_;
   Kernel short_kernel_;
+  Kernel warpgroup_kernel_;  ///< Null where it is not used.
+  std::uint32_t tiles_bytes_;
+  std::uint32_t warpgroup_bytes_;
   std::uint64_t multiprocessors_;
   std::vector<Buffer> tables_;
   DeviceSchedule schedule_{};
@@ -74,11 +96,11 @@ class Poseidon {
 
 class CudaHasher final : public Hasher {
  public:
-  explicit CudaHasher(Device& device)
+  CudaHasher(Device& device, bool uses_warpgroups)
       : stream_(cuda::stream_of(device)),
-        by_arity_{{{device, std::integral_constant<int, arities[0]>()},
-                   {device, std::integral_constant<int, arities[1]>()},
-                   {device, std::integral_constant<int, arities[2]>()}}} {}
+        by_arity_{{{device, uses_warpgroups, std::integral_constant<int, arities[0]>()},
+                   {device, uses_warpgroups, std::integral_constant<int, arities[1]>()},
+                   {device, uses_warpgroups, std::integral_constant<int, arities[2]>()}}} {}
 
   void hash(const Preimages& preimages, Node* digests) override {
     if (preimages.count != 0) {
@@ -110,7 +132,14 @@ class CudaHasher final : public Hasher {
 }  // namespace
 
 std::unique_ptr<Hasher> make_cuda_hasher(Device& device) {
-  return std::make_unique<CudaHasher>(device);
+  // Only code that was compiled for Hopper has its instructions, and that runs on no other card.
+  cudaFuncAttributes compiled{};
+  cuda::check(cudaFuncGetAttributes(&compiled, encode_kernel), "cudaFuncGetAttributes");
+  return std::make_unique<CudaHasher>(device, compiled.ptxVersion == 90);
+}
+
+std::unique_ptr<Hasher> make_cuda_hasher_for_any_card(Device& device) {
+  return std::make_unique<CudaHasher>(device, false);
 }
 
 }  // namespace scalemark::precommit2

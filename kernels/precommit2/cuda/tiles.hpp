@@ -44,20 +44,32 @@ SCALEMARK_PORTABLE Limb join_columns(const Words<8>& sums) {
   return limb;
 }
 
-/// The row's value, below 1.0001 p.
+/// The row's value, below 1.0001 p. A multiple of p clears its lowest word, which is then dropped.
 SCALEMARK_PORTABLE Node finish_row(const std::array<Limb, limbs>& parts, const Node& constant) {
-  Words<9> sum{};
-  Words<9> carries{};
-  Words<9> addend{};
+  constexpr Node p = modulus();
+  Words<9> sum;
+  CarryChain chain;
   SCALEMARK_UNROLL
   for (int word = 0; word < node_words; ++word) {
     sum[word] = parts[word / 2][word % 2];
-    carries[word + 1] = word % 2 == 1 ? parts[word / 2][2] : 0;
-    addend[word] = constant.words[word];
+    chain.add(sum[word], constant.words[word]);
   }
-  add_words<7>(&sum[2], &carries[2]);
-  add_words<9>(sum.data(), addend.data());
-  return reduce<1>([&](ColumnSum& column, int word) { column.add_word(sum[word]); }) + modulus();
+  sum[node_words] = parts[limbs - 1][2];
+  chain.end_in(sum[node_words]);
+
+  // The products at even and at odd places. Each has room for the carry of a limb.
+  const std::uint32_t multiple = 0 - sum[0];
+  Words<9> products[2] = {};
+  SCALEMARK_UNROLL
+  for (int word = 0; word < node_words; ++word) {
+    const std::uint32_t carry = word % 2 == 0 && word != 0 ? parts[word / 2 - 1][2] : 0;
+    const std::uint64_t product = std::uint64_t{multiple} * p.words[word] + carry;
+    products[word % 2][word] = static_cast<std::uint32_t>(product);
+    products[word % 2][word + 1] = static_cast<std::uint32_t>(product >> 32);
+  }
+  add_words<9>(sum.data(), products[0].data());
+  add_words<8>(&sum[1], &products[1][1]);
+  return {{sum[1], sum[2], sum[3], sum[4], sum[5], sum[6], sum[7], sum[8]}};
 }
 
 }  // namespace scalemark::precommit2

@@ -39,6 +39,24 @@ TEST(Precommit2Words, SboxIsTheFifthPowerUpToTheLargestInput) {
   }
 }
 
+TEST(Precommit2Words, ARowIsReducedWithTheLargestLimbs) {
+  const Element word = power_of_two(32);
+  const std::vector<Node> nodes = awkward_nodes(400, 4);
+  for (std::size_t index = 0; index + 1 < nodes.size(); ++index) {
+    std::array<Limb, limbs> parts{};
+    Element expected;
+    for (int limb = limbs - 1; limb >= 0; --limb) {
+      const std::uint32_t* const words = &nodes[index].words[2 * std::size_t(limb)];
+      parts[limb] = {words[0], ~words[1], index % 2 == 0 ? 0x10000U : 0};
+      expected =
+          expected * word * word + Element(Node{{parts[limb][0], parts[limb][1], parts[limb][2]}});
+    }
+    const Node value = finish_row(parts, nodes[index + 1]);
+    ASSERT_EQ(Element(value) * word, expected + Element(nodes[index + 1]));
+    ASSERT_EQ(value.words.back() >> 31, 0U);
+  }
+}
+
 /// One row for one hash, with the tensor cores' operand layout spelt out.
 Node multiply_tiles(std::span<const Node> state, const Tile* tiles, const Node& constant) {
   std::array<Words<8>, limbs> sums{};
@@ -144,6 +162,27 @@ TEST_P(Precommit2Hasher, GivesTheSameDigestsInOneLaunchAsInMany) {
     EXPECT_TRUE(in_launches_of(count) == in_launches_of(few)) << arity;
   }
 }
+
+#ifdef SCALEMARK_WITH_CUDA
+// On an H100, the counts give blocks of one, two and three warpgroups, the last with two turns.
+TEST_P(Precommit2Hasher, AgreesWithTheKernelForAnyCard) {
+  if (!GetParam()) {
+    GTEST_SKIP() << "a CPU has only one kernel";
+  }
+  const std::unique_ptr<Hasher> plain = make_cuda_hasher_for_any_card(*device_);
+  for (const int arity : arities) {
+    const std::vector<Node> inputs = awkward_nodes(arity * std::size_t{51'001}, arity);
+    for (const std::size_t count : {4'301, 17'001, 51'001}) {
+      const auto digests_of = [&](Hasher& hasher) {
+        return run(inputs, count, [&](const Node* from, Node* to) {
+          hasher.hash(Preimages::columns(from, arity, count), to);
+        });
+      };
+      EXPECT_TRUE(digests_of(*hasher_) == digests_of(*plain)) << arity << ", " << count;
+    }
+  }
+}
+#endif
 
 TEST_P(Precommit2Hasher, EncodesAwkwardNodes) {
   constexpr std::size_t count = 5001;
