@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <memory>
 #include <system_error>
 #include <utility>
 
@@ -54,17 +55,15 @@ void PieceWriter::finish(bool sync) {
   buffered_.flush();
 }
 
-Event PieceWriter::queue(WriteRing::Slot& slot, const std::function<void()>& task) {
-  return slot.thread().run([this, task] {
-    try {
-      if (!is_dropping_) {
-        task();
-      }
-    } catch (...) {
-      std::call_once(first_failure_, [this] { failure_ = std::current_exception(); });
-      is_dropping_ = true;
+void PieceWriter::unless_dropping(const std::function<void()>& work) {
+  try {
+    if (!is_dropping_) {
+      work();
     }
-  });
+  } catch (...) {
+    std::call_once(first_failure_, [this] { failure_ = std::current_exception(); });
+    is_dropping_ = true;
+  }
 }
 
 Event PieceWriter::keep_edge(Range place, const std::byte* from, const Event& after) {
@@ -72,24 +71,29 @@ Event PieceWriter::keep_edge(Range place, const std::byte* from, const Event& af
     return {};
   }
   char* to = edges_.emplace_back(Edge{place.begin, std::string(place.size(), '\0')}).bytes.data();
-  WriteRing::Slot& slot = ring_.slot();
-  return queue(slot, [=, &slot] { slot.copy(to, from, place.size(), after); });
+  return ring_.run([=, this](WriteRing::Slot& slot) {
+    unless_dropping([&] { slot.copy(to, from, place.size(), after); });
+  });
 }
 
 PieceWriter::Progress PieceWriter::write_chunk(Range place, const std::byte* from,
                                                const Event& after) {
-  WriteRing::Slot& slot = ring_.slot();
-  ring_.advance();
   const bool is_aligned = reinterpret_cast<std::uintptr_t>(from) % io_block_bytes() == 0;
   if (ring_.device().is_host() && (is_aligned || !direct_works_)) {
-    const Event written = queue(slot, [=, this] {
-      after.wait(Waiting::sleep);
-      put(place, from);
+    const Event written = ring_.run([=, this](WriteRing::Slot& /*slot*/) {
+      unless_dropping([&] {
+        after.wait(Waiting::sleep);
+        put(place, from);
+      });
     });
     return {written, written};
   }
-  return {queue(slot, [=, &slot] { slot.copy(slot.data(), from, place.size(), after); }),
-          queue(slot, [=, this, &slot] { put(place, slot.data()); })};
+  const auto copied = std::make_shared<HostSignal>();
+  return {Event(copied), ring_.run([=, this](WriteRing::Slot& slot) {
+            unless_dropping([&] { slot.copy(slot.data(), from, place.size(), after); });
+            copied->pass();
+            unless_dropping([&] { put(place, slot.data()); });
+          })};
 }
 
 void PieceWriter::put(Range place, const std::byte* from) {

@@ -58,7 +58,7 @@ class PieceWriter {
   const std::deque<Edge>& edges() const { return edges_; }
 
  private:
-  Event queue(WriteRing::Slot& slot, const std::function<void()>& task);
+  void unless_dropping(const std::function<void()>& work);
   Event keep_edge(Range place, const std::byte* from, const Event& after);
   Progress write_chunk(Range place, const std::byte* from, const Event& after);
   void put(Range place, const std::byte* from);

@@ -2,15 +2,18 @@
 
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <memory>
+#include <mutex>
+#include <vector>
 
+#include "harness/common/thread_pool.hpp"
 #include "kernels/common/device.hpp"
-#include "kernels/common/thread_queue.hpp"
 
 namespace scalemark {
 
 struct RingShape {
-  int slots = 8;  ///< Each has its thread, so this many writes are in flight.
+  int slots = 8;  ///< There are as many threads, so this many writes can be in flight.
   std::size_t slot_bytes = std::size_t{8} << 20;  ///< A multiple of the page size.
 
   /// For Needs::host_bytes.
@@ -21,21 +24,19 @@ struct RingShape {
 /// made once, outside the timed region. It serves any number of OutputFiles and outlives them.
 class WriteRing {
  public:
-  /// A pinned buffer, and the thread that alone uses it.
+  /// A pinned buffer, which one task has to itself.
   class Slot {
    public:
     Slot(Device& device, std::byte* data);
 
     std::byte* data() const { return data_; }
-    ThreadQueue& thread() { return thread_; }
-    /// For a task on the thread: waits for `after`, copies, and returns when that is done.
+    /// Waits for `after`, copies, and returns when that is done.
     void copy(void* to, const void* from, std::size_t bytes, const Event& after);
 
    private:
     Device& device_;
     std::byte* data_;
     std::shared_ptr<Queue> copies_;  ///< Null on the host, where the thread copies by itself.
-    ThreadQueue thread_;
   };
 
   explicit WriteRing(Device& device, RingShape shape = {});
@@ -43,16 +44,18 @@ class WriteRing {
   Device& device() const { return device_; }
   const RingShape& shape() const { return shape_; }
 
-  /// The slot whose turn it is.
-  Slot& slot() { return slots_[turn_]; }
-  void advance() { turn_ = (turn_ + 1) % slots_.size(); }
+  /// Tasks start in order, each on the first slot that is free, so a slow write holds up no other.
+  /// If `task` throws, the returned event throws the same.
+  Event run(std::function<void(Slot&)> task);
 
  private:
   Device& device_;
   RingShape shape_;
   Buffer memory_;
   std::deque<Slot> slots_;
-  std::size_t turn_ = 0;
+  std::mutex mutex_;
+  std::vector<Slot*> free_slots_;
+  ThreadPool threads_;
 };
 
 }  // namespace scalemark

@@ -61,9 +61,7 @@ class FileInputs final : public Inputs {
     for (const RandomAccessFile& file : files_) {
       for (std::uint64_t first = nodes.begin; first < nodes.end; first += slot_nodes) {
         const Range chunk{first, std::min(first + slot_nodes, nodes.end)};
-        WriteRing::Slot& slot = ring_.slot();
-        ring_.advance();
-        chunks.push_back(slot.thread().run([=, &file, &slot] {
+        chunks.push_back(ring_.run([=, &file](WriteRing::Slot& slot) {
           slot.copy(to, read(file, chunk, slot.data()), chunk.size() * node_bytes, buffer_free);
         }));
         to += chunk.size();

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <iterator>
 #include <set>
+#include <thread>
 
 #include "harness/cluster/mpi.hpp"
 #include "harness/output/output_file.hpp"
@@ -123,6 +124,23 @@ TEST_F(Output, JoinsPiecesOfAnyOrderAndAlignment) { write_random_pieces(*host); 
 TEST_F(Output, JoinsPiecesFromCudaMemory) {
   SCALEMARK_SKIP_WITHOUT_GPU();
   write_random_pieces(*make_cuda_device(0));
+}
+
+TEST_F(Output, ASlowTaskOfTheRingHoldsUpNoOther) {
+  const auto released = std::make_shared<HostSignal>();
+  const Event slow = ring.run([=](WriteRing::Slot& /*slot*/) { Event(released).wait(); });
+  std::vector<Event> others(4 * small_ring.slots);
+  for (Event& other : others) {
+    other = ring.run([](WriteRing::Slot& slot) { *slot.data() = {}; });
+  }
+  const Event all = all_of(others);
+  for (int poll = 0; poll < 30'000 && !all.has_passed(); ++poll) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  EXPECT_TRUE(all.has_passed());
+  EXPECT_FALSE(slow.has_passed());
+  released->pass();
+  slow.wait();
 }
 
 TEST_F(Output, HasItsNameOnlyOncePublished) {
