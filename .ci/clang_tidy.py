@@ -55,7 +55,7 @@ def tidy_together(database: Path, target: str, entries: list[Entry]) -> str:
     unit = folder / "unit.cpp"
     unit.write_text("".join(f'#include "{entry["file"]}"  // NOLINT\n' for entry in entries))
     first = entries[0]
-    command = first["command"].rsplit(" -o ", 1)[0] + f' -c "{unit}"'
+    command = first["command"].rsplit(" -o ", 1)[0] + f' -Wno-shadow -c "{unit}"'
     write_database(folder, [{**first, "file": str(unit), "command": command}])
     findings = tidy(folder, str(unit))
     if "clang-diagnostic-" in findings and len(entries) > 1:
