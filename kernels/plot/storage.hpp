@@ -21,7 +21,7 @@ class Storage {
   /// Room for a piece of `bins` from each slice of each neighbour. Every step has its own.
   Bins received_nonces(Range bins, Step step) const {
     return view(part(nonces_, step.round, tiling_.rounds, step.index), tiling_.table1, bins,
-                tiling_.node_ranks() * tiling_.slices);
+                tiling_.nonce_sources());
   }
   Bins matches(Range bins, std::uint32_t turn = 0, std::uint32_t step = 0) const {
     return view(part(matches_, turn, tiling_.match_buffers(), step), tiling_.table2, bins, 1);

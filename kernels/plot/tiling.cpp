@@ -131,10 +131,11 @@ class Planner {
     const double group_nonces = std::ldexp(1.0, cut.cell_bits);
     // Pairs that their places leave in doubt take up room twice.
     const double doubt_rate = 3 * std::ldexp(bin_nonces, nonce_field_bits(shape_.k) - 64);
-    return set_capacity(cut.bin_capacity, bin_nonces / tiling.node_ranks() / tiling.slices) &&
+    return set_capacity(cut.bin_capacity, bin_nonces / tiling.nonce_sources()) &&
            set_capacity(cut.group_capacity, group_nonces) &&
-           set_capacity(tiling.list_capacity, group_nonces * (match_rate_ + 2 * doubt_rate),
-                        match_dispersion * (1 + doubt_rate));
+           (!profile_.parallel_groups ||
+            set_capacity(tiling.list_capacity, group_nonces * (match_rate_ + 2 * doubt_rate),
+                         match_dispersion * (1 + doubt_rate)));
   }
 
   bool cut_table2(Tiling& tiling, Split split) const {
@@ -203,7 +204,7 @@ class Planner {
     const std::uint64_t buckets = tiling.table2_buckets({0, own_bins}).size();
     const std::uint64_t hashed_bytes = bins_bytes(first, first.most_tile_bins(), 1);
     const std::uint64_t step_bytes =
-        bins_bytes(first, tiling.most_own_bins(first), tiling.node_ranks() * tiling.slices);
+        bins_bytes(first, tiling.most_own_bins(first), tiling.nonce_sources());
     const std::uint64_t found_bytes = bins_bytes(second, second.most_tile_bins(), 1);
     const std::uint64_t received_bytes = bins_bytes(second, own_bins, tiling.round_shares(0));
     const bool alone = ranks_ == 1;

@@ -127,6 +127,8 @@ struct Tiling {
 
   std::uint32_t steps() const { return repeating_nodes == 1 ? 1 : 2; }
   int node_ranks() const { return ranks / repeating_nodes; }
+  /// The pieces that make up a bin of table 1: one from each slice of each neighbour.
+  std::uint32_t nonce_sources() const { return node_ranks() * slices; }
   /// The ranks that hash all nonces together with `rank`.
   Range neighbours(int rank) const;
   bool is_repeated(Step step) const {

@@ -81,14 +81,6 @@ HeldMatrix::HeldMatrix(MatrixPlace place, const Context& context, const Task& ta
   }
 }
 
-void HeldMatrix::tune(Counter& counter) {
-  if (download_ && !parts_.empty()) {
-    counter.load(alignment_.symbols);
-    counter.pack();
-    download_->choose_route(counter, parts_.front().target_in(memory_.as<std::byte>()));
-  }
-}
-
 void HeldMatrix::reset() {
   // So that a cell which is not written is not right by inheritance.
   holder_.fill(memory_.data(), 0xff, memory_.bytes());
@@ -124,9 +116,6 @@ void HeldMatrix::describe(Answer& answer) const {
   const auto [moved_bytes, streaming_ranks] = sums;
   if (moved_bytes != 0 && answer.demands.has("pcie")) {
     answer.demands.set("pcie", answer.demands.real("pcie") + static_cast<double>(moved_bytes));
-  }
-  if (download_) {
-    answer.details.set("matrix_ring_slots", std::uint64_t{download_->ring_slots()});
   }
   if (streaming_ranks != 0) {
     answer.flags.emplace_back("streamed");

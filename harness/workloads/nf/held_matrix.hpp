@@ -22,8 +22,6 @@ class HeldMatrix {
   /// Collective.
   HeldMatrix(MatrixPlace place, const Context& context, const Task& task, AlignmentView alignment);
 
-  /// Finds the fastest way from a GPU to this host.
-  void tune(Counter& counter);
   void reset();
   /// For `counts`, see Counter::match().
   void compute(Counter& counter, std::uint32_t* counts, StageClock& clock);

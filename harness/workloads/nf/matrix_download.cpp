@@ -1,13 +1,13 @@
 #include "harness/workloads/nf/matrix_download.hpp"
 
-#include <unistd.h>
+#include <omp.h>
 
 #include <algorithm>
-#include <limits>
-#include <stdexcept>
+#include <exception>
+#include <mutex>
+#include <optional>
 #include <vector>
 
-#include "harness/common/stopwatch.hpp"
 #include "kernels/nf/cpu/transpose.hpp"
 
 namespace scalemark::nf {
@@ -31,48 +31,57 @@ std::uint64_t handover_row(const BandTarget& target, std::uint64_t done) {
   return row;
 }
 
-/// The partners after a band's square. Those within the target's rows and those below them have
-/// their mirror images in different arrays.
-std::array<Range, 2> mirrored_partners(const BandTarget& target, Range rows) {
-  return {{{rows.end, target.band.rows.end}, {target.band.rows.end, target.rows}}};
-}
+/// Deals out the cells to mirror, in the order of their arrival. The threads take small pieces and
+/// never meet, since on a busy host one of them would always be late.
+class MirrorPieces {
+ public:
+  MirrorPieces(const BandTarget& target, std::span<const Event> arrivals, std::uint32_t cell_bytes)
+      : target_(target),
+        arrivals_(arrivals),
+        cell_bytes_(cell_bytes),
+        row_(target.band.rows.begin),
+        partner_(std::min(row_ + band_step, target.band.rows.end)),
+        end_(target.band.rows.end) {}
 
-constexpr std::uint64_t piece_step = 128;
-
-/// A piece fills half of the threads' second-level caches, so that a ring of three outgrows them.
-/// A copy to lines that a core still holds runs at less than half of the bus's speed.
-std::uint64_t piece_columns_for(const Task& task, int threads) {
-  const std::uint64_t cache_bytes = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 512L << 10);
-  const std::uint64_t columns =
-      threads * cache_bytes / 2 / band_step / cell_bytes_for(task.columns);
-  return round_up(std::min<std::uint64_t>(columns, task.rows), piece_step);
-}
-
-/// What passes through one slot of the ring. The last band has no partners after its square.
-struct Piece {
-  std::size_t band = 0;
-  Range partners;
-  Event arrived;
-};
-
-std::vector<Piece> cut_into_pieces(const BandTarget& target, const std::vector<Range>& bands,
-                                   std::uint64_t max_columns) {
-  std::vector<Piece> pieces;
-  for (std::size_t band = 0; band < bands.size(); ++band) {
-    for (const Range partners : mirrored_partners(target, bands[band])) {
-      const std::uint64_t count =
-          std::max<std::uint64_t>(divide_up(partners.size(), max_columns), 1);
-      const std::uint64_t width = round_up(divide_up(partners.size(), count), piece_step);
-      for (std::uint64_t first = partners.begin; first < partners.end; first += width) {
-        pieces.push_back({band, {first, std::min(first + width, partners.end)}});
-      }
+  /// Waits until the piece has arrived.
+  std::optional<Transposition> take() {
+    constexpr std::uint64_t piece_columns = 2048;
+    const std::lock_guard lock(mutex_);
+    const Range rows = target_.band.rows;
+    while (row_ < end_ && partner_ == target_.rows) {
+      row_ += band_step;
+      partner_ = std::min(row_ + band_step, rows.end);
     }
-    if (bands[band].end == target.rows) {
-      pieces.push_back({band});
+    if (row_ >= end_) {
+      return std::nullopt;
     }
+    arrivals_[(row_ - rows.begin) / band_step].wait();
+    // The partners within the target's rows and those below them are mirrored into different
+    // arrays.
+    const std::uint64_t first = partner_;
+    partner_ = std::min(first + piece_columns, first < rows.end ? rows.end : target_.rows);
+    return Transposition{.from = target_.direct(row_, first),
+                         .to = target_.mirrored(row_, first),
+                         .columns = partner_ - first,
+                         .cell_bytes = cell_bytes_};
   }
-  return pieces;
-}
+
+  /// For when the bus has become free. Returns the first row that is left to it.
+  std::uint64_t hand_over() {
+    const std::lock_guard lock(mutex_);
+    end_ = handover_row(target_, std::min(row_ + band_step, end_));
+    return end_;
+  }
+
+ private:
+  const BandTarget& target_;
+  std::span<const Event> arrivals_;
+  std::uint32_t cell_bytes_;
+  std::mutex mutex_;
+  std::uint64_t row_;
+  std::uint64_t partner_;
+  std::uint64_t end_;
+};
 
 }  // namespace
 
@@ -84,44 +93,10 @@ MatrixDownload::MatrixDownload(Device& device, const Task& task)
     : device_(device),
       task_(task),
       cell_bytes_(cell_bytes_for(task.columns)),
-      piece_columns_(piece_columns_for(task, device.threads())),
       copies_(device.add_queue()) {
   for (Slot& slot : slots_) {
     slot.memory = device.allocate(band_bytes(task.rows, task.columns));
   }
-}
-
-void MatrixDownload::set_ring_slots(std::size_t slots) {
-  if (slots > max_ring_slots) {
-    throw std::logic_error("the ring of a matrix download has too many slots");
-  }
-  if (slots != 0 && ring_.data() == nullptr) {
-    ring_ = device_.allocate_pinned(max_ring_slots * band_step *
-                                    pitch_for(piece_columns_ * cell_bytes_));
-  }
-  ring_slots_ = slots;
-}
-
-void MatrixDownload::choose_route(Counter& counter, const BandTarget& target) {
-  // Fewer threads cannot write both triangles as fast as the bus could.
-  constexpr int minimum_threads = 4;
-  if (target.band.condensed || device_.threads() < minimum_threads) {
-    return;
-  }
-  std::size_t best = 0;
-  double best_seconds = std::numeric_limits<double>::infinity();
-  // Each twice, because a first run may load kernels or be disturbed.
-  for (const std::size_t slots : {0, 3, 4, 0, 3, 4}) {
-    set_ring_slots(slots);
-    StageClock clock(device_);
-    const Stopwatch watch;
-    run(counter, target, nullptr, clock);
-    if (const double seconds = watch.seconds(); seconds < best_seconds) {
-      best = slots;
-      best_seconds = seconds;
-    }
-  }
-  set_ring_slots(best);
 }
 
 std::uint64_t MatrixDownload::run(Counter& counter, const BandTarget& target, std::uint32_t* counts,
@@ -129,17 +104,6 @@ std::uint64_t MatrixDownload::run(Counter& counter, const BandTarget& target, st
   moved_bytes_ = 0;
   clock_ = &clock;
   clock.enter("matrix");
-  if (ring_slots_ != 0 && !target.band.condensed) {
-    run_staged(counter, target, counts);
-  } else {
-    run_direct(counter, target, counts);
-  }
-  clock.enter("matrix_copy", Span::Kind::copy);
-  copies_->mark().wait();
-  return moved_bytes_;
-}
-
-void MatrixDownload::run_direct(Counter& counter, const BandTarget& target, std::uint32_t* counts) {
   const bool condensed = target.band.condensed;
   const std::vector<Range> bands = bands_of(target.band.rows);
   std::vector<Event> arrivals;
@@ -152,70 +116,36 @@ void MatrixDownload::run_direct(Counter& counter, const BandTarget& target, std:
         slot, partners,
         condensed ? Cells{target.start_of(rows.begin)} : target.direct(rows.begin, rows.begin)));
   }
-  if (condensed) {
-    return;
+  if (!condensed && !arrivals.empty()) {
+    clock.enter("mirror");
+    mirror(counter, target, arrivals);
   }
-  clock_->enter("mirror");
-  std::uint64_t end = target.band.rows.end;
-  bool handed_over = false;
-  for (std::size_t index = 0; index < bands.size() && bands[index].begin < end; ++index) {
-    const Range rows = bands[index];
-    arrivals[index].wait();
-    for (const Range partners : mirrored_partners(target, rows)) {
-      if (!partners.empty()) {
-        transpose_cells({.from = target.direct(rows.begin, partners.begin),
-                         .to = target.mirrored(rows.begin, partners.begin),
-                         .columns = partners.size(),
-                         .cell_bytes = cell_bytes_},
-                        features_, device_.threads());
-      }
-    }
-    if (!handed_over && arrivals.back().has_passed()) {
-      handed_over = true;
-      end = handover_row(target, rows.end);
-      send_lower(counter, target, end);
-    }
-  }
+  clock.enter("matrix_copy", Span::Kind::copy);
+  copies_->mark().wait();
+  return moved_bytes_;
 }
 
-void MatrixDownload::run_staged(Counter& counter, const BandTarget& target, std::uint32_t* counts) {
-  const std::vector<Range> bands = bands_of(target.band.rows);
-  std::vector<Piece> pieces = cut_into_pieces(target, bands, piece_columns_);
-  const Cells ring{ring_.as<std::byte>(), pitch_for(piece_columns_ * cell_bytes_)};
-  const auto staged = [&](std::size_t piece) {
-    return ring.from(piece % ring_slots_ * band_step, 0);
-  };
-  std::vector<Slot*> computed;
-  const auto send = [&](std::size_t index) {
-    Piece& piece = pieces[index];
-    // The GPU stays a band ahead of the bus.
-    while (computed.size() < std::min(piece.band + 2, bands.size())) {
-      const Range rows = bands[computed.size()];
-      computed.push_back(&compute(counter, {rows, {rows.begin, task_.rows}}, counts));
+void MatrixDownload::mirror(Counter& counter, const BandTarget& target,
+                            std::span<const Event> arrivals) {
+  MirrorPieces pieces(target, arrivals, cell_bytes_);
+  std::exception_ptr failure;
+#pragma omp parallel num_threads(device_.threads())
+  try {
+    // Only the calling thread uses the counter and the clock.
+    bool watches_bus = omp_get_thread_num() == 0;
+    while (const std::optional<Transposition> piece = pieces.take()) {
+      transpose_cells(*piece, features_);
+      if (watches_bus && arrivals.back().has_passed()) {
+        watches_bus = false;
+        send_lower(counter, target, pieces.hand_over());
+      }
     }
-    const Range rows = bands[piece.band];
-    if (index == 0 || pieces[index - 1].band != piece.band) {
-      copy(*computed[piece.band], rows, target.direct(rows.begin, rows.begin));
-    }
-    if (!piece.partners.empty()) {
-      piece.arrived = copy(*computed[piece.band], piece.partners, staged(index));
-    }
-  };
-  std::size_t sent = 0;
-  for (std::size_t index = 0; index < pieces.size(); ++index) {
-    for (; sent < std::min(index + ring_slots_, pieces.size()); ++sent) {
-      send(sent);
-    }
-    const Piece& piece = pieces[index];
-    if (!piece.partners.empty()) {
-      piece.arrived.wait();
-      transpose_cells({.from = staged(index),
-                       .to = target.mirrored(bands[piece.band].begin, piece.partners.begin),
-                       .columns = piece.partners.size(),
-                       .cell_bytes = cell_bytes_,
-                       .copy = target.direct(bands[piece.band].begin, piece.partners.begin)},
-                      features_, device_.threads());
-    }
+  } catch (...) {
+#pragma omp critical
+    failure = std::current_exception();
+  }
+  if (failure) {
+    std::rethrow_exception(failure);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <span>
 
 #include "harness/common/stage_clock.hpp"
 #include "kernels/common/cpu_features.hpp"
@@ -12,25 +13,12 @@ namespace scalemark::nf {
 
 /// Fills a matrix in pinned host memory from a GPU. Three things overlap: the GPU computes a band
 /// of the upper triangle, the bus carries the one before, and host threads mirror what has arrived.
-///
-/// On the direct route, bands go straight to their place, and the bus takes over part of the lower
-/// triangle if the threads fall behind. On the staged route, they pass through a ring of buffers,
-/// from which the threads write both triangles. That saves a third of the memory traffic if the
-/// ring stays in the last-level cache, and adds a third if it does not.
+/// The bus takes over part of the lower triangle if the threads fall behind.
 class MatrixDownload {
  public:
-  static constexpr std::size_t max_ring_slots = 4;
-
   static std::uint64_t device_bytes(const Task& task);
 
   MatrixDownload(Device& device, const Task& task);
-
-  /// The route: none is the direct one, which is the default.
-  std::size_t ring_slots() const { return ring_slots_; }
-  void set_ring_slots(std::size_t slots);
-  /// Tries the routes on `target` and keeps the fastest, since no system call tells whether copies
-  /// land in the cache. The counter must have packed its alignment.
-  void choose_route(Counter& counter, const BandTarget& target);
 
   /// Returns when `target` is full, with the bytes that crossed the bus. For `counts`, see
   /// Counter::match().
@@ -48,8 +36,7 @@ class MatrixDownload {
     Event emptied;
   };
 
-  void run_direct(Counter& counter, const BandTarget& target, std::uint32_t* counts);
-  void run_staged(Counter& counter, const BandTarget& target, std::uint32_t* counts);
+  void mirror(Counter& counter, const BandTarget& target, std::span<const Event> arrivals);
   Slot& compute(Counter& counter, Band band, std::uint32_t* counts);
   Event copy(Slot& slot, Range partners, Cells to);
   void send_lower(Counter& counter, const BandTarget& target, std::uint64_t first_column);
@@ -59,9 +46,6 @@ class MatrixDownload {
   std::uint32_t cell_bytes_;
   CpuFeatures features_ = detect_cpu_features();
   std::array<Slot, slot_count> slots_;
-  std::uint64_t piece_columns_;
-  std::size_t ring_slots_ = 0;
-  Buffer ring_;
   std::shared_ptr<Queue> copies_;
   std::size_t computed_ = 0;
   std::uint64_t moved_bytes_ = 0;

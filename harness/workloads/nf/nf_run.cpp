@@ -73,7 +73,6 @@ class NfRun final : public Run {
       matches_file_.emplace(*output, context, subject_, task_, request_.convention.name);
     } else if (request_.matrix != MatrixPlace::nowhere) {
       held_matrix_.emplace(request_.matrix, context, task_, subject_.alignment());
-      held_matrix_->tune(*counter_);
     }
     prepare_identities(problem, inputs);
   }

@@ -9,6 +9,8 @@ namespace {
 
 using cuda::check;
 
+constexpr std::size_t least_huge_bytes = std::size_t{256} << 20;
+
 /// It outlasts a CudaDevice, since each case has its own and inherits the last one's backlog.
 WipeBacklog& wipe_backlog() {
   static WipeBacklog backlog;
@@ -41,6 +43,9 @@ class CudaDevice final : public Device {
   }
 
   Buffer allocate_pinned(std::size_t bytes) override {
+    if (bytes >= least_huge_bytes) {
+      return pin_huge_pages(bytes);
+    }
     // Smaller requests are packed into shared pages and would not be aligned.
     constexpr std::size_t least_bytes = 4096;
     void* data = nullptr;
@@ -57,6 +62,22 @@ class CudaDevice final : public Device {
  private:
   std::shared_ptr<Queue> make_queue() override {
     return std::make_shared<cuda::StreamQueue>(ordinal_);
+  }
+
+  /// The driver's own memory has small pages. Huge ones are pinned about ten times as fast, and
+  /// threads that stride through them miss the TLB less often.
+  Buffer pin_huge_pages(std::size_t bytes) const {
+    if (bytes > available_host_bytes()) {
+      throw OutOfMemory("cannot pin " + std::to_string(bytes) + " bytes of host memory");
+    }
+    const std::unique_ptr<Device> host = make_host_device(threads_);
+    const auto memory = std::make_shared<Buffer>(host->allocate(bytes));
+    host->fill(memory->data(), 0, bytes);
+    check_allocation(cudaHostRegister(memory->data(), bytes, cudaHostRegisterDefault),
+                     "cudaHostRegister", bytes);
+    return {memory->data(), bytes, [memory](void* pinned) {
+              cuda::check_release(cudaHostUnregister(pinned), "cudaHostUnregister");
+            }};
   }
 
   static void check_allocation(cudaError_t status, const char* call, std::size_t bytes) {

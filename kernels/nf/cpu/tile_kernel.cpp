@@ -14,6 +14,8 @@
 #include <bit>
 #include <cstring>
 
+#include "kernels/common/cpu_vectors.hpp"
+
 namespace scalemark::nf::cpu {
 namespace {
 
@@ -288,19 +290,6 @@ template <auto function, typename... Arguments>
 [[gnu::flatten]] void portably(Arguments... arguments) {
   function(arguments...);
 }
-
-#ifdef __x86_64__
-template <auto function, typename... Arguments>
-[[gnu::flatten, gnu::target("avx2,bmi2,popcnt")]] void with_avx2(Arguments... arguments) {
-  function(arguments...);
-}
-
-template <auto function, typename... Arguments>
-[[gnu::flatten, gnu::target("avx512f,avx512bw,avx512vl,popcnt")]] void with_avx512(
-    Arguments... arguments) {
-  function(arguments...);
-}
-#endif
 
 }  // namespace
 

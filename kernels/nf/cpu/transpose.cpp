@@ -11,10 +11,13 @@
 #include <algorithm>
 #include <cstring>
 
+#include "kernels/common/cpu_vectors.hpp"
+
 namespace scalemark::nf {
 namespace {
 
-constexpr std::uint32_t line_bytes = cell_alignment;
+static_assert(cell_alignment == cache_line_bytes);
+constexpr std::uint32_t line_bytes = cache_line_bytes;
 constexpr std::uint32_t block_lines = 4;
 constexpr std::uint32_t lane_bytes = 16;
 
@@ -41,17 +44,6 @@ void interleave_lanes(const Lane& first, const Lane& second, Lane* halves) {
       Lane{first[4], second[4], first[5], second[5], first[6], second[6], first[7], second[7]};
 }
 
-void stream_line(std::byte* to, const void* line) {
-#ifdef __x86_64__
-  for (std::uint32_t lane = 0; lane < line_bytes / lane_bytes; ++lane) {
-    _mm_stream_si128(reinterpret_cast<__m128i*>(to) + lane,
-                     static_cast<const __m128i*>(line)[lane]);
-  }
-#else
-  std::memcpy(to, line, line_bytes);
-#endif
-}
-
 // Each of these writes the first `columns` rows of a square's mirror image.
 
 void mirror_narrow(Cells from, Cells to, std::uint32_t columns) {
@@ -69,7 +61,7 @@ void mirror_narrow(Cells from, Cells to, std::uint32_t columns) {
       }
     }
     for (std::uint32_t row = 0; row < std::min(8U, columns - first); ++row) {
-      stream_line(to.from(first + row, 0).data, lines[row]);
+      write_line_past_cache(to.from(first + row, 0).data, lines[row]);
     }
   }
 }
@@ -80,20 +72,7 @@ void mirror_wide(Cells from, Cells to, std::uint32_t columns) {
     for (std::uint32_t row = 0; row < std::size(line); ++row) {
       std::memcpy(line + row, from.from(row, column * 4).data, 4);
     }
-    stream_line(to.from(column, 0).data, line);
-  }
-}
-
-/// Copies the block that begins at `first_byte` of each row, which also brings it into the cache.
-void copy_block(const Transposition& job, std::uint64_t first_byte) {
-  const std::uint64_t end =
-      std::min(first_byte + block_lines * line_bytes, job.columns * job.cell_bytes);
-  const Cells from = job.from;
-  const Cells to = job.copy;
-  for (std::uint32_t row = 0; row < band_step; ++row) {
-    for (std::uint64_t byte = first_byte; byte < end; byte += line_bytes) {
-      stream_line(to.from(row, byte).data, from.from(row, byte).data);
-    }
+    write_line_past_cache(to.from(column, 0).data, line);
   }
 }
 
@@ -102,9 +81,6 @@ void mirror_squares(const Transposition& job) {
   constexpr std::uint32_t side = line_bytes / cell_bytes;
   constexpr std::uint32_t block_columns = block_lines * side;
   for (std::uint64_t column = 0; column < job.columns; column += side) {
-    if (job.copy.data != nullptr && column % block_columns == 0) {
-      copy_block(job, column * cell_bytes);
-    }
     const std::uint64_t next_block = (column / block_columns + 1) * block_columns;
     const bool prefetches = next_block + block_columns <= job.columns;
     const auto columns =
@@ -124,9 +100,7 @@ void mirror_squares(const Transposition& job) {
                     columns);
     }
   }
-#ifdef __x86_64__
-  _mm_sfence();
-#endif
+  finish_writes_past_cache();
 }
 
 #ifdef __x86_64__
@@ -160,11 +134,6 @@ using Line [[gnu::vector_size(line_bytes)]] = long long;
     }
   }
 }
-
-[[gnu::flatten, gnu::target("avx512f,avx512bw")]] void mirror_with_avx512(
-    const Transposition& job) {
-  mirror_squares<2, mirror_narrow_avx512>(job);
-}
 #endif
 
 }  // namespace
@@ -175,28 +144,10 @@ void transpose_cells(const Transposition& job, [[maybe_unused]] CpuFeatures feat
   }
 #ifdef __x86_64__
   if (features.avx512) {
-    return mirror_with_avx512(job);
+    return with_avx512<mirror_squares<2, mirror_narrow_avx512>>(job);
   }
 #endif
   mirror_squares<2, mirror_narrow>(job);
-}
-
-void transpose_cells(const Transposition& job, CpuFeatures features, int threads) {
-  // Long pieces, since the first block of each is not prefetched.
-  constexpr std::uint64_t piece_step = block_lines * line_bytes / 2;
-  const std::uint64_t piece = round_up(divide_up(job.columns, threads), piece_step);
-  const std::uint64_t pieces = piece == 0 ? 0 : divide_up(job.columns, piece);
-#pragma omp parallel for num_threads(threads) if (pieces > 1)
-  for (std::uint64_t index = 0; index < pieces; ++index) {
-    const std::uint64_t first = index * piece;
-    transpose_cells(
-        {.from = job.from.from(0, first * job.cell_bytes),
-         .to = job.to.from(first, 0),
-         .columns = std::min(piece, job.columns - first),
-         .cell_bytes = job.cell_bytes,
-         .copy = job.copy.data != nullptr ? job.copy.from(0, first * job.cell_bytes) : Cells{}},
-        features);
-  }
 }
 
 }  // namespace scalemark::nf

@@ -11,11 +11,9 @@ struct Transposition {
   Cells to;
   std::uint64_t columns = 0;  ///< Of `from`, which has band_step rows.
   std::uint32_t cell_bytes = 0;
-  Cells copy;  ///< Optional: where the cells also go as they are.
 };
 
 /// Writes past the caches, since a matrix is far larger than they are.
 void transpose_cells(const Transposition& job, CpuFeatures features);
-void transpose_cells(const Transposition& job, CpuFeatures features, int threads);
 
 }  // namespace scalemark::nf

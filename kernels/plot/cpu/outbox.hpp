@@ -58,7 +58,7 @@ class Outbox {
     for (std::uint32_t piece = 0; piece < target_.size; ++piece) {
       send(piece);
     }
-    finish_copies_past_cache();
+    finish_writes_past_cache();
   }
 
  private:
@@ -124,12 +124,10 @@ std::optional<std::span<const Stretch>> find_stretches(const Bins& bins, std::ui
     }
     const Value* values = column + bins.start(piece);
     std::uint32_t begin = 0;
-    bool fits = true;
     const auto end_at = [&](std::uint32_t end) {
-      fits = size < list.capacity;
-      if (fits) {
-        list.stretches[size++] = {values[begin] & order_mask, bins.start(piece) + begin,
-                                  end - begin};
+      if (size++ < list.capacity) {
+        list.stretches[size - 1] = {values[begin] & order_mask, bins.start(piece) + begin,
+                                    end - begin};
       }
       begin = end;
     };
@@ -149,9 +147,9 @@ std::optional<std::span<const Stretch>> find_stretches(const Bins& bins, std::ui
         end_at(index);
       }
     }
-    if (!fits) {
-      return std::nullopt;
-    }
+  }
+  if (size > list.capacity) {
+    return std::nullopt;
   }
   return sort_stretches(list, size);
 }

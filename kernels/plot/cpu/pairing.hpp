@@ -15,9 +15,6 @@
 
 namespace scalemark::plot {
 
-/// How many neighbours on one side those loops look at.
-constexpr std::uint32_t neighbourhood = 8;
-
 template <typename Nonce>
 void fill_margins(const PlacedNonces<Nonce>& placed, std::size_t count) {
   std::fill_n(placed.places - neighbourhood, neighbourhood, 0);

@@ -23,12 +23,13 @@ struct StretchList {
   std::uint64_t capacity = 0;
 };
 
-/// The nonces of a group, with their places.
+/// How many neighbours on one side the loops of pairing.hpp look at.
+constexpr std::uint32_t neighbourhood = 8;
+
+/// The nonces of a group, with their places. Both arrays have a neighbourhood after their end, and
+/// `places` has one before its start.
 template <typename Nonce>
 struct PlacedNonces {
-  /// Both arrays can be read so far beyond either end.
-  static constexpr std::uint32_t margin = 16;
-
   std::uint32_t* places = nullptr;
   Nonce* nonces = nullptr;
 };
@@ -55,18 +56,20 @@ struct ThreadScratch {
 /// A task of hashing is the nonces that share all higher bits. It gives each bin some 128 entries.
 inline int nonce_task_bits(const Cut& table1) { return table1.bin_bits + 7; }
 
+/// One outbox serves both tables.
+inline std::uint64_t outbox_bins(const Tiling& tiling) {
+  return std::max(tiling.table1.most_tile_bins(), tiling.table2.most_tile_bins());
+}
+
 /// How many entries a thread collects for a bin before it appends them.
 inline std::uint32_t outbox_depth(const Tiling& tiling) {
   const std::uint64_t bin_nonces = tiling.shape.slots() >> tiling.table1.bin_bits;
-  const std::uint64_t targets =
-      std::max(tiling.table1.most_tile_bins(), tiling.table2.most_tile_bins());
-  return std::clamp<std::uint64_t>(bin_nonces / targets, 4, 64);
+  return std::clamp<std::uint64_t>(bin_nonces / outbox_bins(tiling), 4, 64);
 }
 
 inline StretchList take_stretch_list(Arena& arena, const Tiling& tiling, const Cut& cut) {
   const bool is_table1 = cut.entry_bytes == nonce_entry_bytes;
-  const std::uint64_t sources =
-      is_table1 ? tiling.node_ranks() * tiling.slices : tiling.round_shares(0);
+  const std::uint64_t sources = is_table1 ? tiling.nonce_sources() : tiling.round_shares(0);
   const std::uint64_t tasks = is_table1 ? (tiling.shape.slots() >> nonce_task_bits(cut)) + sources
                                         : tiling.most_round_bins();
   // A stretch ends with a full outbox, with its task, or with the last task of a thread.
@@ -77,9 +80,9 @@ inline StretchList take_stretch_list(Arena& arena, const Tiling& tiling, const C
 
 template <typename Nonce>
 PlacedNonces<Nonce> take_placed_nonces(Arena& arena, std::uint64_t count) {
-  constexpr std::uint32_t margin = PlacedNonces<Nonce>::margin;
-  arena.take<std::uint32_t>(margin);
-  return {arena.take<std::uint32_t>(count + margin), arena.take<Nonce>(count + margin)};
+  arena.take<std::uint32_t>(neighbourhood);
+  return {arena.take<std::uint32_t>(count + neighbourhood),
+          arena.take<Nonce>(count + neighbourhood)};
 }
 
 /// For the table that `cut` belongs to.
@@ -87,8 +90,8 @@ template <typename Nonce>
 ThreadScratch<Nonce> take_thread_scratch(Arena& arena, const Tiling& tiling, const Cut& cut) {
   ThreadScratch<Nonce> scratch{.list = take_stretch_list(arena, tiling, cut)};
   if (cut.entry_bytes == nonce_entry_bytes) {
-    const std::uint64_t targets = std::max(cut.most_tile_bins(), tiling.table2.most_tile_bins());
-    scratch.outbox = arena.take_bins({0, targets}, outbox_depth(tiling), tiling.table2.entry_bytes);
+    scratch.outbox =
+        arena.take_bins({0, outbox_bins(tiling)}, outbox_depth(tiling), tiling.table2.entry_bytes);
     scratch.groups = arena.take_bins({0, cut.groups()}, cut.group_capacity, cut.entry_bytes);
     scratch.space = {arena.take<std::uint32_t>(std::uint64_t{1} << cut.bucket_bits),
                      arena.take<std::uint32_t>((std::uint64_t{1} << cut.cell_bits) + 1),

@@ -1,7 +1,6 @@
 #include "harness/workloads/nf/matrix_download.hpp"
 
 #include <cstring>
-#include <utility>
 
 #include "harness/workloads/nf/matrix_part.hpp"
 #include "kernels/nf/family.hpp"
@@ -46,12 +45,9 @@ void expect_every_cell(Device& device, std::uint32_t rows) {
   plain->match(whole, nullptr);
   const Buffer memory = device.allocate_pinned(all.bytes());
   MatrixDownload download(device, task);
-  download.choose_route(*counter, all.target_in(memory.as<std::byte>()));
 
   for (const Share share : {Share{0, 1}, Share{0, 2}, Share{1, 2}}) {
-    for (const auto& [condensed, ring_slots] :
-         {std::pair{true, 0}, {false, 0}, {false, 3}, {false, 4}}) {
-      download.set_ring_slots(ring_slots);
+    for (const bool condensed : {true, false}) {
       const MatrixPart part(task, rows_of_share(rows, share), condensed);
       const BandTarget target = part.target_in(memory.as<std::byte>());
       host->fill(memory.data(), 0xff, memory.bytes());
@@ -59,8 +55,8 @@ void expect_every_cell(Device& device, std::uint32_t rows) {
 
       const std::uint64_t moved_bytes = download.run(*counter, target, nullptr, clock);
 
-      EXPECT_TRUE(agrees(target, whole.cells)) << share.part << "/" << share.parts << ", condensed "
-                                               << condensed << ", ring " << ring_slots;
+      EXPECT_TRUE(agrees(target, whole.cells))
+          << share.part << "/" << share.parts << ", condensed " << condensed;
       EXPECT_LE(moved_bytes, part.bytes());
       EXPECT_GE(moved_bytes, MatrixPart(task, part.rows(), true).bytes());
     }
@@ -70,6 +66,7 @@ void expect_every_cell(Device& device, std::uint32_t rows) {
 TEST(MatrixDownload, FillsEveryCellOfEachShare) {
   expect_every_cell(*make_host_device(1), 4001);
   expect_every_cell(*make_host_device(4), 2048);
+  expect_every_cell(*make_host_device(3), 6007);
 }
 
 TEST(MatrixDownload, FillsEveryCellFromACudaDevice) {
