@@ -136,7 +136,10 @@ class Connection final : public NcclTeam {
 class NcclTransport final : public Transport {
  public:
   NcclTransport(Connection& connection, Device& device)
-      : connection_(connection), queue_(device.add_queue()) {}
+      : connection_(connection), queue_(device.add_queue()) {
+    // NCCL moves data with kernels, which would otherwise start after all queued blocks of work.
+    cuda::give_priority(*queue_);
+  }
 
   void all_to_all(std::span<const Transfer> sends, std::span<const Transfer> receives,
                   const Event& after) override {

@@ -19,6 +19,9 @@ void check_release(cudaError_t status, const char* call) noexcept;
 cudaStream_t stream_of(Queue& queue);
 /// The stream of the main queue.
 inline cudaStream_t stream_of(Device& device) { return stream_of(device.queue()); }
+/// Lets the blocks of the queue's kernels start before the waiting blocks of other queues. It
+/// replaces the stream, so call it before the queue is in use.
+void give_priority(Queue& queue);
 int attribute_of(Device& device, cudaDeviceAttr attribute);
 
 }  // namespace scalemark::cuda

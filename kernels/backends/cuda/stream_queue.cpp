@@ -79,9 +79,21 @@ void StreamQueue::DestroyStream::operator()(cudaStream_t stream) const {
 StreamQueue::StreamQueue(int ordinal)
     : ordinal_(ordinal), spare_events_(std::make_shared<SpareEvents>()) {
   check(cudaSetDevice(ordinal), "cudaSetDevice");
+  create_stream(0);
+}
+
+void StreamQueue::create_stream(int priority) {
   cudaStream_t created = nullptr;
-  check(cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
+  check(cudaStreamCreateWithPriority(&created, cudaStreamNonBlocking, priority),
+        "cudaStreamCreateWithPriority");
   stream_.reset(created);
+}
+
+void StreamQueue::give_priority() {
+  drain();
+  int greatest = 0;
+  check(cudaDeviceGetStreamPriorityRange(nullptr, &greatest), "cudaDeviceGetStreamPriorityRange");
+  create_stream(greatest);
 }
 
 StreamQueue::~StreamQueue() {
@@ -126,5 +138,7 @@ void StreamQueue::fill(void* to, std::uint8_t value, std::size_t bytes) {
 void StreamQueue::drain() { check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize"); }
 
 cudaStream_t stream_of(Queue& queue) { return dynamic_cast<StreamQueue&>(queue).stream(); }
+
+void give_priority(Queue& queue) { dynamic_cast<StreamQueue&>(queue).give_priority(); }
 
 }  // namespace scalemark::cuda

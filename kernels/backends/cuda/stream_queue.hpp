@@ -15,6 +15,7 @@ class StreamQueue final : public Queue {
   ~StreamQueue() override;
 
   cudaStream_t stream() const;
+  void give_priority();
 
   Event mark() override;
   void after(const Event& event) override;
@@ -30,6 +31,8 @@ class StreamQueue final : public Queue {
   struct DestroyStream {
     void operator()(cudaStream_t stream) const;
   };
+
+  void create_stream(int priority);
 
   int ordinal_;
   std::unique_ptr<std::remove_pointer_t<cudaStream_t>, DestroyStream> stream_;

@@ -2,6 +2,10 @@
 #include "kernels/backends/nvml.hpp"
 #include "tests/support/support.hpp"
 
+#ifdef SCALEMARK_WITH_CUDA
+#include "kernels/common/cuda.hpp"
+#endif
+
 namespace scalemark {
 namespace {
 
@@ -50,6 +54,24 @@ TEST(CudaSensors, ReadThePowerAndFindThisProcess) {
   EXPECT_LT(sensors->state().power_watts.value_or(0), 2000);
   EXPECT_EQ(sensors->is_used_by_others({}), true);
 }
+
+#ifdef SCALEMARK_WITH_CUDA
+TEST(CudaQueue, ComesBeforeTheOthersOnceItIsGivenPriority) {
+  SCALEMARK_SKIP_WITHOUT_GPU();
+  const auto device = make_cuda_device(0);
+  const auto priority_of = [](Queue& queue) {
+    int priority = 0;
+    cuda::check(cudaStreamGetPriority(cuda::stream_of(queue), &priority), "cudaStreamGetPriority");
+    return priority;
+  };
+  const auto queue = device->add_queue();
+  EXPECT_EQ(priority_of(*queue), priority_of(device->queue()));
+
+  cuda::give_priority(*queue);
+
+  EXPECT_LT(priority_of(*queue), priority_of(device->queue()));  // The lower number wins.
+}
+#endif
 
 TEST(KernelTable, AnAddedBackEndComesBeforeTheHost) {
   KernelTable<int()> table = {{"absent", nullptr}, {"cpu", [] { return 1; }}};
