@@ -6,6 +6,7 @@
 //     for (j : rows)
 //       counts[i] += i == j || matches(i, j) >= rule.required_matches(length(i));
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -16,6 +17,7 @@
 #include "kernels/nf/alignment.hpp"
 #include "kernels/nf/band.hpp"
 #include "kernels/nf/rule.hpp"
+#include "kernels/nf/triangle.hpp"
 #include "kernels/nf/weights.hpp"
 
 namespace scalemark::nf {
@@ -39,22 +41,23 @@ struct Share {
   std::uint32_t parts = 1;
 };
 
-/// Lets a counter start on the first rows while later ones are still on their way to the device.
-/// The pieces follow each other from row 0 on, and replace Counter's load(), pack() and count().
+/// Lets a counter work on some blocks of rows while others are absent or still on their way to the
+/// device. It replaces Counter's load(), pack() and count().
 class PieceCounter {
  public:
-  /// Each piece begins at a multiple of this many rows.
-  static constexpr std::uint32_t step_rows = 4096;
+  static constexpr std::uint32_t block_rows = 256;
 
   /// The device memory into which the caller brings the rows x columns symbols.
   virtual Symbol* symbols() = 0;
 
-  /// Reads no later row. After the last piece, the counter is as after pack().
-  virtual void pack_piece(Range rows) = 0;
+  /// Packs an arc of blocks (see arc.hpp), and reads no other rows. The first `packed_blocks` must
+  /// be the arc of the previous call, and at least one must be new. After an arc of all blocks, the
+  /// counter is as after pack().
+  virtual void pack_arc(Range arc, std::uint64_t packed_blocks) = 0;
 
-  /// Adds to `counts` a share of the pairs whose later row is in the piece that was packed last.
-  /// The first piece clears all counts.
-  virtual void count_piece(Range rows, Share share, std::uint32_t* counts) = 0;
+  /// Adds to `counts` what the tiles of two patches contribute, which must lie in the packed arc.
+  /// Either may be empty. They share a launch, since processors idle at the end of each.
+  virtual void count_patches(const std::array<Patch, 2>& patches, std::uint32_t* counts) = 0;
 
  protected:
   ~PieceCounter() = default;

@@ -52,11 +52,6 @@ struct Triangle {
     return {first + in_corner - static_cast<std::uint32_t>(tiles_among(partner)), first + partner};
   }
 
-  /// The tiles of `partner_block`, which must begin a band, and of all later partner blocks.
-  Range from_partner(std::uint64_t partner_block) const {
-    return {tiles_among(partner_block), size()};
-  }
-
   /// How many row blocks meet `partner_block` in the tiles before `index`. They are the first ones.
   SCALEMARK_PORTABLE std::uint32_t rows_met(std::uint32_t partner_block,
                                             std::uint64_t index) const {
@@ -79,6 +74,81 @@ struct Triangle {
  private:
   SCALEMARK_PORTABLE static std::uint64_t tiles_among(std::uint64_t count) {
     return count * (count + 1) / 2;
+  }
+};
+
+/// Numbers the tiles in which some partner blocks meet earlier row blocks, in bands as a Triangle
+/// does. The tiles among the partners may follow, if the row blocks end where those begin.
+struct Patch {
+  std::uint32_t first_row = 0;
+  std::uint32_t rows = 0;
+  std::uint32_t first_partner = 0;
+  std::uint32_t partners = 0;
+  bool has_corner = false;
+
+  /// `row_blocks` must end before `partner_blocks` begin.
+  static Patch between(Range row_blocks, Range partner_blocks) {
+    return {static_cast<std::uint32_t>(row_blocks.begin),
+            static_cast<std::uint32_t>(row_blocks.size()),
+            static_cast<std::uint32_t>(partner_blocks.begin),
+            static_cast<std::uint32_t>(partner_blocks.size())};
+  }
+
+  /// The tiles among `blocks`, without those among the blocks before `first_new`.
+  static Patch among(Range blocks, std::uint64_t first_new = 0) {
+    first_new = std::max(first_new, blocks.begin);
+    Patch patch = between({blocks.begin, first_new}, {first_new, blocks.end});
+    patch.has_corner = true;
+    return patch;
+  }
+
+  SCALEMARK_PORTABLE std::uint64_t size() const {
+    return rectangle_size() + (has_corner ? Triangle{partners}.size() : 0);
+  }
+
+  /// Where the row blocks end, with those of the corner.
+  SCALEMARK_PORTABLE std::uint32_t rows_end() const {
+    return first_row + rows + (has_corner ? partners : 0);
+  }
+
+  SCALEMARK_PORTABLE Tile operator[](std::uint64_t index) const {
+    if (index >= rectangle_size()) {
+      const Tile tile = Triangle{partners}[index - rectangle_size()];
+      return {first_partner + tile.row_block, first_partner + tile.partner_block};
+    }
+    // A GPU is slow to divide 64 bits. The guess is off by one band at most.
+    const std::uint64_t band_tiles = std::uint64_t{rows} * band_blocks;
+    auto band =
+        static_cast<std::uint32_t>(static_cast<float>(index) / static_cast<float>(band_tiles));
+    band += (band + 1) * band_tiles <= index ? 1 : 0;
+    band -= band * band_tiles > index ? 1 : 0;
+    const auto in_band = static_cast<std::uint32_t>(index - band * band_tiles);
+    const std::uint32_t first = band * band_blocks;
+    return {first_row + in_band / width_at(first),
+            first_partner + first + in_band % width_at(first)};
+  }
+
+  /// Where the row blocks end that meet one of the partner blocks in the tiles before `index`.
+  SCALEMARK_PORTABLE std::uint32_t met_until(std::uint32_t partner_block,
+                                             std::uint64_t index) const {
+    const std::uint32_t partner = partner_block - first_partner;
+    if (index >= rectangle_size()) {
+      return first_row + rows + Triangle{partners}.rows_met(partner, index - rectangle_size());
+    }
+    const std::uint32_t first = partner / band_blocks * band_blocks;
+    const std::uint32_t width = width_at(first);
+    const std::uint64_t before = std::uint64_t{first} * rows;
+    const auto in_band = static_cast<std::uint32_t>(
+        std::clamp(index, before, before + std::uint64_t{width} * rows) - before);
+    return first_row + (in_band + width - 1 - (partner - first)) / width;
+  }
+
+ private:
+  static constexpr std::uint32_t band_blocks = Triangle::band_blocks;
+
+  SCALEMARK_PORTABLE std::uint64_t rectangle_size() const { return std::uint64_t{rows} * partners; }
+  SCALEMARK_PORTABLE std::uint32_t width_at(std::uint32_t first) const {
+    return partners - first < band_blocks ? partners - first : band_blocks;
   }
 };
 

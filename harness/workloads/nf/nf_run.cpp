@@ -15,6 +15,7 @@
 #include "harness/workloads/nf/held_matrix.hpp"
 #include "harness/workloads/nf/identity.hpp"
 #include "harness/workloads/nf/matrix_file.hpp"
+#include "harness/workloads/nf/ring_count.hpp"
 #include "harness/workloads/nf/row_gather.hpp"
 #include "harness/workloads/nf/subject.hpp"
 #include "harness/workloads/nf/summary.hpp"
@@ -73,6 +74,8 @@ class NfRun final : public Run {
       matches_file_.emplace(*output, context, subject_, task_, request_.convention.name);
     } else if (request_.matrix != MatrixPlace::nowhere) {
       held_matrix_.emplace(request_.matrix, context, task_, subject_.alignment());
+    } else if (PieceCounter* gathering = gathering_of(*counter_, subject_)) {
+      ring_.emplace(*gathering, subject_.alignment(), context_);
     }
     prepare_identities(problem, inputs);
   }
@@ -93,9 +96,8 @@ class NfRun final : public Run {
   }
 
   void execute(StageClock& clock) override {
-    PieceCounter* gathering = gathering_of(*counter_, subject_);
-    if (gathering != nullptr && !held_matrix_ && !matches_file_) {
-      count_while_gathering(*gathering, clock);
+    if (ring_) {
+      ring_->run(device_counts_.as<std::uint32_t>(), clock);
     } else {
       load_and_pack(*counter_, subject_, clock);
       compare_rows(clock);
@@ -222,19 +224,9 @@ class NfRun final : public Run {
                                                                          : nullptr;
   }
 
-  void count_while_gathering(PieceCounter& counter, StageClock& clock) {
-    const AlignmentView alignment = subject_.alignment();
-    gather_and_pack(counter, alignment, pieces_to_overlap(alignment), context_, clock,
-                    [&](Range rows) {
-                      clock.enter("count");
-                      counter.count_piece(rows, share_, device_counts_.as<std::uint32_t>());
-                    });
-  }
-
   void load_and_pack(Counter& counter, const Subject& subject, StageClock& clock) const {
     if (PieceCounter* gathering = gathering_of(counter, subject)) {
-      const Range all_rows{0, subject.alignment().rows};
-      return gather_and_pack(*gathering, subject.alignment(), {&all_rows, 1}, context_, clock);
+      return gather_and_pack(*gathering, subject.alignment(), context_, clock);
     }
     clock.enter("load", Span::Kind::copy);
     counter.load(subject.alignment().symbols);
@@ -289,6 +281,7 @@ class NfRun final : public Run {
   Buffer device_counts_;
   Buffer host_counts_;
   Buffer weights_;
+  std::optional<RingCount> ring_;
   std::optional<HeldMatrix> held_matrix_;
   std::optional<MatrixFile> matches_file_;
   std::unique_ptr<Counter> identity_counter_;

@@ -1,17 +1,16 @@
 #include "harness/workloads/nf/row_gather.hpp"
 
 #include <algorithm>
+#include <vector>
 
 namespace scalemark::nf {
 namespace {
 
-/// Of the bytes of some rows, by rank.
-std::vector<Range> byte_shares(Range rows, std::uint64_t columns, int ranks) {
+/// By rank.
+std::vector<Range> byte_shares(std::uint64_t bytes, int ranks) {
   constexpr std::uint64_t line_bytes = 256;  // Copies between aligned addresses are faster.
-  const Range lines{0, divide_up(rows.size() * columns, line_bytes)};
-  const auto byte_at = [&](std::uint64_t line) {
-    return std::min(rows.begin * columns + line * line_bytes, rows.end * columns);
-  };
+  const Range lines{0, divide_up(bytes, line_bytes)};
+  const auto byte_at = [&](std::uint64_t line) { return std::min(line * line_bytes, bytes); };
   std::vector<Range> shares;
   shares.reserve(ranks);
   for (int rank = 0; rank < ranks; ++rank) {
@@ -28,46 +27,16 @@ bool is_worth_gathering(const AlignmentView& alignment, int ranks) {
   return ranks > 1 && alignment.bytes() >= least_gathered_bytes;
 }
 
-std::vector<Range> pieces_to_overlap(const AlignmentView& alignment) {
-  // Nothing hides the first piece, so it should be small. But each piece costs a transfer's
-  // latency, and the work that can hide the next one shrinks with the square of the rows.
-  constexpr std::uint64_t growth = 3;
-  constexpr std::size_t most_pieces = 3;
-  constexpr std::uint64_t least_piece_bytes = 16 << 20;
-  std::vector<Range> pieces = {{0, alignment.rows}};
-  while (pieces.size() < most_pieces) {
-    const std::uint64_t cut =
-        pieces.back().end / growth / PieceCounter::step_rows * PieceCounter::step_rows;
-    if (cut * alignment.columns < least_piece_bytes) {
-      break;
-    }
-    pieces.back().begin = cut;
-    pieces.push_back({0, cut});
-  }
-  std::ranges::reverse(pieces);
-  return pieces;
-}
-
-void gather_and_pack(PieceCounter& counter, const AlignmentView& alignment,
-                     std::span<const Range> pieces, const Context& context, StageClock& clock,
-                     const std::function<void(Range rows)>& on_packed) {
+void gather_and_pack(PieceCounter& counter, const AlignmentView& alignment, const Context& context,
+                     StageClock& clock) {
   Queue& queue = context.device.queue();
   clock.enter("load", Span::Kind::copy);
-  std::vector<Event> arrivals;
-  for (const Range rows : pieces) {
-    const std::vector<Range> shares = byte_shares(rows, alignment.columns, context.team.size());
-    const Range own = shares[context.team.rank()];
-    queue.copy(counter.symbols() + own.begin, alignment.symbols + own.begin, own.size());
-    arrivals.push_back(context.exchange.start_all_gather(counter.symbols(), shares, queue.mark()));
-  }
-  for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
-    context.team.wait(arrivals[piece]);
-    clock.enter("pack");
-    counter.pack_piece(pieces[piece]);
-    if (on_packed) {
-      on_packed(pieces[piece]);
-    }
-  }
+  const std::vector<Range> shares = byte_shares(alignment.bytes(), context.team.size());
+  const Range own = shares[context.team.rank()];
+  queue.copy(counter.symbols() + own.begin, alignment.symbols + own.begin, own.size());
+  context.team.wait(context.exchange.start_all_gather(counter.symbols(), shares, queue.mark()));
+  clock.enter("pack");
+  counter.pack_arc({0, divide_up(alignment.rows, PieceCounter::block_rows)}, 0);
 }
 
 }  // namespace scalemark::nf

@@ -69,7 +69,8 @@ class BaselineCounter final : public Counter {
 
   void pack() override {
     if (task_.rule.nongap) {
-      find_required_matches(alignment_, task_.rule, required_.as<std::uint32_t>(), stream_);
+      find_required_matches(alignment_, {0, divide_up(task_.rows, block_rows)}, task_.rule,
+                            required_.as<std::uint32_t>(), stream_);
     }
   }
 

@@ -17,16 +17,24 @@ struct Tally {
   std::uint32_t* counts = nullptr;
 };
 
-/// Adds the neighbours in some tiles of the triangle to the counts.
+/// Adds the neighbours in some tiles of one or two patches to the counts.
 struct CountJob {
-  Triangle triangle;
+  Patch patch;
   Range tiles;
   Tally tally;
   /// The job is left to the short engine if a row has this many slices or fewer.
   std::uint32_t short_slices = 0;
+  /// The tiles from number `next_begin` on are those of this patch. The short engine takes none.
+  Patch next;
+  std::uint64_t next_begin = UINT64_MAX;
 
   SCALEMARK_PORTABLE std::uint64_t size() const { return tiles.size(); }
-  SCALEMARK_PORTABLE Tile tile(std::uint64_t index) const { return triangle[tiles.begin + index]; }
+  SCALEMARK_PORTABLE Tile tile(std::uint64_t index) const {
+    const std::uint64_t number = tiles.begin + index;
+    const bool is_next = number >= next_begin;
+    const Patch own = is_next ? Patch(next) : Patch(patch);
+    return own[is_next ? number - next_begin : number];
+  }
 };
 
 /// Writes the match counts of some tiles of a band, and counts neighbours too if there are counts.

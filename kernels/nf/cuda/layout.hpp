@@ -13,7 +13,7 @@
 
 namespace scalemark::nf::gpu {
 
-constexpr std::uint32_t block_rows = 256;
+constexpr std::uint32_t block_rows = PieceCounter::block_rows;
 constexpr std::uint32_t panel_bits = 1024;
 constexpr std::uint32_t panel_row_words = panel_bits / 32;
 constexpr std::uint32_t panel_words = block_rows * panel_row_words;

@@ -1,5 +1,6 @@
 #include <cub/block/block_scan.cuh>
 
+#include "kernels/nf/arc.hpp"
 #include "kernels/nf/cuda/pack.hpp"
 
 namespace scalemark::nf::gpu {
@@ -38,7 +39,10 @@ __global__ void find_symbols(AlignmentView alignment, std::uint32_t* symbols_pre
       present |= mask;
     }
   }
-  atomicOr(symbols_present + column, present);
+  // Most threads bring nothing new, and would only queue up at the column's word.
+  if ((present & ~__ldcg(symbols_present + column)) != 0) {
+    atomicOr(symbols_present + column, present);
+  }
 }
 
 /// One block hands out the bits, column after column.
@@ -79,30 +83,35 @@ __global__ __launch_bounds__(scan_threads) void assign_bits(Directory directory,
 
 /// A thread block composes one panel in shared memory; `compose` gets it cleared, with its rows.
 template <typename Compose>
-__device__ void write_panel(AlignmentView alignment, const Packed& packed, Compose compose) {
+__device__ void write_panel(AlignmentView alignment, std::uint32_t arc_begin, const Packed& packed,
+                            Compose compose) {
   __shared__ uint4 pieces[panel_words / 4];
   for (std::uint32_t piece = threadIdx.x; piece < panel_words / 4; piece += threads) {
     pieces[piece] = {};
   }
   __syncthreads();
-  const std::uint32_t first_row = blockIdx.x / packed.panels_per_block * block_rows;
+  const auto blocks = static_cast<std::uint32_t>(divide_up(alignment.rows, block_rows));
+  const std::uint32_t in_arc = arc_begin + blockIdx.x / packed.panels_per_block;
+  const std::uint32_t block = in_arc < blocks ? in_arc : in_arc - blocks;
+  const std::uint32_t first_row = block * block_rows;
   compose(AlignmentView{alignment.row(first_row), min(+block_rows, alignment.rows - first_row),
                         alignment.columns},
           reinterpret_cast<std::uint32_t*>(pieces));
   __syncthreads();
-  auto* panel = reinterpret_cast<uint4*>(packed.panels + std::size_t{blockIdx.x} * panel_words);
+  auto* panel = reinterpret_cast<uint4*>(packed.panel(block, blockIdx.x % packed.panels_per_block));
   for (std::uint32_t piece = threadIdx.x; piece < panel_words / 4; piece += threads) {
     panel[piece] = pieces[piece];
   }
 }
 
-__global__ void write_one_hot(AlignmentView alignment, Directory directory, Packed packed) {
+__global__ void write_one_hot(AlignmentView alignment, std::uint32_t arc_begin, Directory directory,
+                              Packed packed) {
   const std::uint32_t panel = blockIdx.x % packed.panels_per_block;
   if (panel * one_hot_panel_slices >= *packed.slices ||
       blockIdx.x / packed.panels_per_block < directory.progress->kept_blocks) {
     return;
   }
-  write_panel(alignment, packed, [&](AlignmentView block, std::uint32_t* words) {
+  write_panel(alignment, arc_begin, packed, [&](AlignmentView block, std::uint32_t* words) {
     for (std::uint32_t column = directory.first_column[panel] + threadIdx.x % 32;
          column < block.columns && directory.first_bit[column] < (panel + 1) * panel_bits;
          column += 32) {
@@ -125,7 +134,7 @@ __global__ void write_one_hot(AlignmentView alignment, Directory directory, Pack
   });
 }
 
-__global__ void write_bit_sliced(AlignmentView alignment, Packed packed) {
+__global__ void write_bit_sliced(AlignmentView alignment, std::uint32_t arc_begin, Packed packed) {
   const std::uint32_t slices = divide_up(alignment.columns, slice_columns);
   const std::uint32_t first_slice = blockIdx.x % packed.panels_per_block * sliced_panel_slices;
   if (first_slice >= slices) {
@@ -134,7 +143,7 @@ __global__ void write_bit_sliced(AlignmentView alignment, Packed packed) {
   if (blockIdx.x == 0 && threadIdx.x == 0) {
     *packed.slices = slices;
   }
-  write_panel(alignment, packed, [&](AlignmentView block, std::uint32_t* words) {
+  write_panel(alignment, arc_begin, packed, [&](AlignmentView block, std::uint32_t* words) {
     const std::uint32_t lane = threadIdx.x % 32;
     for (std::uint32_t row = threadIdx.x / 32; row < block.rows; row += warps) {
       for (std::uint32_t slice = 0; slice < sliced_panel_slices; ++slice) {
@@ -169,46 +178,59 @@ __global__ void write_required(AlignmentView alignment, NeighbourRule rule,
   }
 }
 
-std::uint32_t panel_count(AlignmentView alignment, const Packed& packed) {
-  return divide_up(alignment.rows, block_rows) * packed.panels_per_block;
+/// Calls `visit` with each run of consecutive rows in `arc`, and with the number of its first row.
+template <typename Visit>
+void for_each_run(AlignmentView alignment, Range arc, const Visit& visit) {
+  for (const Range blocks : unrolled(arc, divide_up(alignment.rows, block_rows))) {
+    if (!blocks.empty()) {
+      const auto first_row = static_cast<std::uint32_t>(blocks.begin * block_rows);
+      AlignmentView run = alignment.from(first_row);
+      run.rows = std::min<std::uint64_t>(run.rows, blocks.size() * block_rows);
+      visit(run, first_row);
+    }
+  }
 }
 
 }  // namespace
 
-void pack_one_hot(AlignmentView alignment, std::uint32_t first_row, const Directory& directory,
-                  const Packed& packed, cudaStream_t stream) {
-  if (first_row == 0) {
+void pack_one_hot(AlignmentView alignment, Range arc, std::uint32_t packed_blocks,
+                  const Directory& directory, const Packed& packed, cudaStream_t stream) {
+  if (packed_blocks == 0) {
     cuda::check(cudaMemsetAsync(directory.symbols_present, 0,
                                 alignment.columns * sizeof(std::uint32_t), stream),
                 "cudaMemsetAsync");
   }
-  const AlignmentView added = alignment.from(first_row);
-  // Enough threads to fill a card, but few atomic operations on each column.
-  constexpr std::uint64_t most_threads_a_column = 256;
-  const dim3 grid(divide_up(alignment.columns, threads),
-                  std::min(divide_up(added.rows, batch_rows), most_threads_a_column));
-  find_symbols<<<grid, threads, 0, stream>>>(added, directory.symbols_present);
-  cuda::check_launch("find_symbols");
-  assign_bits<<<1, scan_threads, 0, stream>>>(directory, packed, first_row / block_rows);
+  for_each_run(alignment, {arc.begin + packed_blocks, arc.end},
+               [&](AlignmentView added, std::uint32_t /*first_row*/) {
+                 // Enough threads to fill a card, but few atomic operations on each column.
+                 constexpr std::uint64_t most_threads_a_column = 256;
+                 const dim3 grid(
+                     divide_up(alignment.columns, threads),
+                     std::min(divide_up(added.rows, batch_rows), most_threads_a_column));
+                 find_symbols<<<grid, threads, 0, stream>>>(added, directory.symbols_present);
+                 cuda::check_launch("find_symbols");
+               });
+  assign_bits<<<1, scan_threads, 0, stream>>>(directory, packed, packed_blocks);
   cuda::check_launch("assign_bits");
-  write_one_hot<<<panel_count(alignment, packed), threads, 0, stream>>>(alignment, directory,
-                                                                        packed);
+  write_one_hot<<<arc.size() * packed.panels_per_block, threads, 0, stream>>>(alignment, arc.begin,
+                                                                              directory, packed);
   cuda::check_launch("write_one_hot");
 }
 
-void pack_bit_sliced(AlignmentView alignment, std::uint32_t first_row, Packed packed,
+void pack_bit_sliced(AlignmentView alignment, Range arc, const Packed& packed,
                      cudaStream_t stream) {
-  const AlignmentView added = alignment.from(first_row);
-  packed.panels = packed.panel(first_row / block_rows, 0);
-  write_bit_sliced<<<panel_count(added, packed), threads, 0, stream>>>(added, packed);
+  write_bit_sliced<<<arc.size() * packed.panels_per_block, threads, 0, stream>>>(alignment,
+                                                                                 arc.begin, packed);
   cuda::check_launch("write_bit_sliced");
 }
 
-void find_required_matches(AlignmentView alignment, const NeighbourRule& rule,
+void find_required_matches(AlignmentView alignment, Range arc, const NeighbourRule& rule,
                            std::uint32_t* required, cudaStream_t stream) {
-  write_required<<<divide_up(alignment.rows, warps), threads, 0, stream>>>(alignment, rule,
-                                                                           required);
-  cuda::check_launch("write_required");
+  for_each_run(alignment, arc, [&](AlignmentView run, std::uint32_t first_row) {
+    write_required<<<divide_up(run.rows, warps), threads, 0, stream>>>(run, rule,
+                                                                       required + first_row);
+    cuda::check_launch("write_required");
+  });
 }
 
 }  // namespace scalemark::nf::gpu

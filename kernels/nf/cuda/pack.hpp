@@ -1,6 +1,7 @@
 #pragma once
 
-// Each function only queues its work. The alignments are in device memory.
+// Each function only queues its work. The alignments are in device memory. It reads only the rows
+// of its `arc` of blocks (see arc.hpp).
 
 #include "kernels/common/cuda.hpp"
 #include "kernels/nf/cuda/layout.hpp"
@@ -11,7 +12,7 @@ namespace scalemark::nf::gpu {
 struct Directory {
   struct Progress {
     std::uint32_t bits;         ///< How many are assigned.
-    std::uint32_t kept_blocks;  ///< The blocks of rows whose panels need not be written again.
+    std::uint32_t kept_blocks;  ///< The arc's first blocks, which need not be written again.
   };
 
   Progress* progress = nullptr;
@@ -25,14 +26,13 @@ inline void upload(const Symbol* symbols, const Buffer& to, cudaStream_t stream)
               "cudaMemcpyAsync");
 }
 
-// The rows before `first_row`, which begins a block, have been packed by earlier calls.
-void pack_one_hot(AlignmentView alignment, std::uint32_t first_row, const Directory& directory,
-                  const Packed& packed, cudaStream_t stream);
-void pack_bit_sliced(AlignmentView alignment, std::uint32_t first_row, Packed packed,
-                     cudaStream_t stream);
+/// The first `packed_blocks` have been packed by earlier calls.
+void pack_one_hot(AlignmentView alignment, Range arc, std::uint32_t packed_blocks,
+                  const Directory& directory, const Packed& packed, cudaStream_t stream);
+void pack_bit_sliced(AlignmentView alignment, Range arc, const Packed& packed, cudaStream_t stream);
 
 /// For each row, the matches that make another row its neighbour under a `nongap` rule.
-void find_required_matches(AlignmentView alignment, const NeighbourRule& rule,
+void find_required_matches(AlignmentView alignment, Range arc, const NeighbourRule& rule,
                            std::uint32_t* required, cudaStream_t stream);
 
 }  // namespace scalemark::nf::gpu

@@ -50,7 +50,7 @@ struct Sweep {
   /// The groups of rows that meet a partner block.
   __host__ __device__ Range groups_of(std::uint32_t partner_block) const {
     const auto bound = [&](std::uint64_t tile) {
-      return block_groups * std::clamp(job.triangle.rows_met(partner_block, tile), first_block,
+      return block_groups * std::clamp(job.patch.met_until(partner_block, tile), first_block,
                                        first_block + row_blocks);
     };
     return {bound(job.tiles.begin), bound(job.tiles.end)};
@@ -61,13 +61,15 @@ struct Sweep {
     const auto cost_of = [](Range groups) {
       return groups.empty() ? 0 : change_groups + groups.size();
     };
+    const std::uint32_t first_partner = std::max(first_block, job.patch.first_partner);
+    const std::uint32_t partners_end = job.patch.first_partner + job.patch.partners;
     std::uint64_t total = 0;
-    for (std::uint32_t partner = first_block; partner < job.triangle.blocks; ++partner) {
+    for (std::uint32_t partner = first_partner; partner < partners_end; ++partner) {
       total += cost_of(groups_of(partner));
     }
     std::uint32_t next = 0;
     std::uint64_t before = 0;
-    for (std::uint32_t partner = first_block; next <= thread_blocks; ++partner) {
+    for (std::uint32_t partner = first_partner; next <= thread_blocks; ++partner) {
       const Range groups = groups_of(partner);
       const std::uint64_t after = before + cost_of(groups);
       for (; next <= thread_blocks && total * next / thread_blocks <= after; ++next) {
@@ -363,8 +365,10 @@ void ShortEngine::launch(const Packed& packed, const CountJob& job) const {
   // All thread blocks read all rows of a launch, so the cache should hold those.
   const std::uint32_t block_bytes =
       std::min(packed.panels_per_block, max_panels) * sizeof(Shared::partners[0]);
-  Sweep sweep{.job = job, .row_blocks = std::max(cache_bytes_ / block_bytes, 1U)};
-  for (; sweep.first_block < job.triangle.blocks; sweep.first_block += sweep.row_blocks) {
+  Sweep sweep{.job = job,
+              .first_block = job.patch.first_row,
+              .row_blocks = std::max(cache_bytes_ / block_bytes, 1U)};
+  for (; sweep.first_block < job.patch.rows_end(); sweep.first_block += sweep.row_blocks) {
     if (sweep.divide(thread_blocks_)) {
       count_short_rows<<<thread_blocks_, short_threads, short_shared_bytes, stream_>>>(packed,
                                                                                        sweep);

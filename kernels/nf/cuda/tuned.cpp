@@ -29,8 +29,6 @@ std::unique_ptr<Launcher> make_launcher(Device& device, Engine engine) {
   return engine == Engine::warp_product ? make_warp_product(device) : make_bit_sliced(device);
 }
 
-static_assert(PieceCounter::step_rows % (Triangle::band_blocks * block_rows) == 0);
-
 class TunedCounter final : public Counter, private PieceCounter {
  public:
   TunedCounter(Device& device, const Task& task, Engine engine)
@@ -58,53 +56,46 @@ class TunedCounter final : public Counter, private PieceCounter {
 
   void load(const Symbol* symbols) override { upload(symbols, symbols_, stream_); }
 
-  void pack() override { pack_piece({0, task_.rows}); }
+  void pack() override { pack_arc({0, footprint_.blocks}, 0); }
 
   void count(Share share, std::uint32_t* counts) override {
-    count_piece({0, task_.rows}, share, counts);
+    check_share(task_, share);
+    device_.fill(counts, 0, task_.rows * sizeof(std::uint32_t));
+    const Patch all = Patch::among({0, footprint_.blocks});
+    const CountJob job{all, share_of({0, all.size()}, share.part, share.parts), tally_for(counts)};
+    launch_for_long_rows(job);
+    launch_for_short_rows(job);
   }
 
   PieceCounter* in_pieces() override { return this; }
 
   Symbol* symbols() override { return symbols_.as<Symbol>(); }
 
-  void pack_piece(Range rows) override {
-    const AlignmentView so_far{symbols(), static_cast<std::uint32_t>(rows.end), task_.columns};
-    const auto first_row = static_cast<std::uint32_t>(rows.begin);
+  void pack_arc(Range arc, std::uint64_t packed_blocks) override {
+    const AlignmentView alignment{symbols(), task_.rows, task_.columns};
+    const Range added{arc.begin + packed_blocks, arc.end};
     if (engine_ == Engine::bit_sliced) {
-      pack_bit_sliced(so_far, first_row, packed_, stream_);
+      pack_bit_sliced(alignment, added, packed_, stream_);
     } else {
       auto* progress = reinterpret_cast<Directory::Progress*>(packed_.slices + 1);
       auto* lists = reinterpret_cast<std::uint32_t*>(progress + 1);
-      pack_one_hot(so_far, first_row,
+      pack_one_hot(alignment, arc, static_cast<std::uint32_t>(packed_blocks),
                    {progress, lists, lists + task_.columns, lists + 2 * task_.columns}, packed_,
                    stream_);
     }
     if (task_.rule.nongap) {
-      find_required_matches(so_far.from(first_row), task_.rule,
-                            required_.as<std::uint32_t>() + first_row, stream_);
+      find_required_matches(alignment, added, task_.rule, required_.as<std::uint32_t>(), stream_);
     }
   }
 
-  void count_piece(Range rows, Share share, std::uint32_t* counts) override {
-    check_share(task_, share);
-    if (rows.begin == 0) {
-      device_.fill(counts, 0, task_.rows * sizeof(std::uint32_t));
-    }
-    const Triangle triangle{static_cast<std::uint32_t>(divide_up(rows.end, block_rows))};
-    const Range tiles =
-        share_of(triangle.from_partner(rows.begin / block_rows), share.part, share.parts);
-    CountJob job{triangle, tiles, tally_for(counts)};
-    if (short_engine_) {
-      short_engine_->launch(packed_, job);
-      job.short_slices = ShortEngine::max_slices;
-    }
-    if (packed_.panels_per_block * one_hot_panel_slices <= job.short_slices) {
-      return;
-    }
-    for (std::uint64_t first = tiles.begin; first < tiles.end; first += launch_tiles_) {
-      job.tiles = {first, std::min(first + launch_tiles_, tiles.end)};
-      launcher_->launch(packed_, job);
+  void count_patches(const std::array<Patch, 2>& patches, std::uint32_t* counts) override {
+    launch_for_long_rows({.patch = patches[0],
+                          .tiles = {0, patches[0].size() + patches[1].size()},
+                          .tally = tally_for(counts),
+                          .next = patches[1],
+                          .next_begin = patches[0].size()});
+    for (const Patch& patch : patches) {
+      launch_for_short_rows({patch, {0, patch.size()}, tally_for(counts)});
     }
   }
 
@@ -125,6 +116,25 @@ class TunedCounter final : public Counter, private PieceCounter {
   }
 
  private:
+  /// Comes second, because rows that may be long mostly are, and the device may be idle meanwhile.
+  void launch_for_short_rows(const CountJob& job) const {
+    if (short_engine_ && !job.tiles.empty()) {
+      short_engine_->launch(packed_, job);
+    }
+  }
+
+  void launch_for_long_rows(CountJob job) {
+    job.short_slices = short_engine_ ? ShortEngine::max_slices : 0;
+    if (packed_.panels_per_block * one_hot_panel_slices <= job.short_slices) {
+      return;
+    }
+    const Range tiles = job.tiles;
+    for (std::uint64_t first = tiles.begin; first < tiles.end; first += launch_tiles_) {
+      job.tiles = {first, std::min(first + launch_tiles_, tiles.end)};
+      launcher_->launch(packed_, job);
+    }
+  }
+
   Tally tally_for(std::uint32_t* counts) const {
     return {.rows = task_.rows,
             .required = task_.rule.required_matches(task_.columns),

@@ -26,6 +26,13 @@ static_assert(panel_bits == hopper::panel_bits && slice_bits == hopper::slice_bi
 __device__ std::uint32_t cluster_count() { return gridDim.x / cluster_blocks; }
 __device__ std::uint32_t own_cluster() { return blockIdx.x / cluster_blocks; }
 
+/// A cluster's tiles, in shared memory. Each thread looks one up beforehand, since doing so between
+/// the products would hold them up and take their registers.
+struct TileList {
+  const Tile* tiles;
+  std::uint32_t count;
+};
+
 struct Ring {
   Stage* stages;
   hopper::Barrier* filled;
@@ -109,7 +116,7 @@ __device__ __forceinline__ void multiply_tile(Strip (&strips)[2], std::uint32_t 
 }
 
 template <typename Job>
-__device__ __forceinline__ void multiply_tiles(const Job& job, std::uint32_t warp,
+__device__ __forceinline__ void multiply_tiles(const Job& job, TileList list, std::uint32_t warp,
                                                std::uint32_t slices, Ring& ring) {
   const std::uint32_t own_row = blockIdx.x % cluster_blocks * Stage::rows + warp * Strip::rows;
   Strip strips[2] = {};
@@ -119,12 +126,12 @@ __device__ __forceinline__ void multiply_tiles(const Job& job, std::uint32_t war
     settle(job.tally, verdicts[0], corner);
     settle(job.tally, verdicts[1], {corner.row, corner.partner + Strip::partners});
   };
-  for (std::uint64_t index = own_cluster(); index < job.size(); index += cluster_count()) {
+  for (std::uint32_t index = 0; index < list.count; ++index) {
     multiply_tile(strips, warp / 4, slices, ring, [&] {
-      if (index != own_cluster()) {
+      if (index != 0) {
         settle_last_tile();
       }
-      const Tile tile = job.tile(index);
+      const Tile tile = list.tiles[index];
       corner = {tile.row_block * block_rows + own_row, tile.partner_block * block_rows};
     });
     verdicts[0] = empty_strip(job, strips[0], corner);
@@ -134,7 +141,7 @@ __device__ __forceinline__ void multiply_tiles(const Job& job, std::uint32_t war
 }
 
 template <typename Job>
-__device__ __forceinline__ void run_cluster(const Packed& packed, const Job& job) {
+__device__ __forceinline__ void run_cluster(const Packed& packed, const Job& job, Range part) {
   extern __shared__ char unaligned[];
   __shared__ hopper::Barrier filled[ring_stages];
   __shared__ hopper::Barrier emptied[ring_stages];
@@ -144,16 +151,22 @@ __device__ __forceinline__ void run_cluster(const Packed& packed, const Job& job
     filled[threadIdx.x].initialise(1);
     emptied[threadIdx.x].initialise(cluster_blocks * multiplying_warps);
   }
+  __shared__ Tile tiles[product_threads];
+  const auto from_own = static_cast<std::uint32_t>(part.size()) - own_cluster();
+  const TileList list{tiles, (from_own + cluster_count() - 1) / cluster_count()};
+  if (threadIdx.x < list.count) {
+    tiles[threadIdx.x] = job.tile(part.begin + own_cluster() + threadIdx.x * cluster_count());
+  }
   hopper::synchronise_cluster();
 
   // The shuffles show the compiler that these are the same throughout a warp.
   const std::uint32_t slices = __shfl_sync(~0U, *packed.slices, 0);
   const std::uint32_t warp = __shfl_sync(~0U, threadIdx.x / 32, 0);
   if (warp < multiplying_warps) {
-    multiply_tiles(job, warp, slices, ring);
+    multiply_tiles(job, list, warp, slices, ring);
   } else if (threadIdx.x % 32 == 0) {
-    for (std::uint64_t index = own_cluster(); index < job.size(); index += cluster_count()) {
-      fetch_tile(packed, job.tile(index), slices, ring);
+    for (std::uint32_t index = 0; index < list.count; ++index) {
+      fetch_tile(packed, list.tiles[index], slices, ring);
     }
   }
   // The other block may still be arriving at this one's barriers.
@@ -163,11 +176,13 @@ __device__ __forceinline__ void run_cluster(const Packed& packed, const Job& job
 
 #endif
 
+/// Takes a `part` of the job's tiles, of which no cluster gets more than it has threads in a block.
 template <typename Job>
-__global__ __launch_bounds__(product_threads, 1) void warpgroup_product(Packed packed, Job job) {
+__global__ __launch_bounds__(product_threads, 1) void warpgroup_product(Packed packed, Job job,
+                                                                        Range part) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
   if (*packed.slices > job.short_slices) {
-    run_cluster(packed, job);
+    run_cluster(packed, job, part);
   }
 #else
   __trap();
@@ -198,9 +213,14 @@ class WarpgroupLauncher final : public Launcher {
  private:
   template <typename Job>
   void launch_job(const Packed& packed, const Job& job) {
-    config_.gridDim = cluster_blocks * std::min<std::uint64_t>(job.size(), resident_clusters_);
-    cuda::check(cudaLaunchKernelEx(&config_, warpgroup_product<Job>, packed, job),
-                "warpgroup_product");
+    const std::uint64_t parts =
+        divide_up(job.size(), std::uint64_t{product_threads} * resident_clusters_);
+    for (std::uint64_t number = 0; number < parts; ++number) {
+      const Range part = share_of({0, job.size()}, number, parts);
+      config_.gridDim = cluster_blocks * std::min<std::uint64_t>(part.size(), resident_clusters_);
+      cuda::check(cudaLaunchKernelEx(&config_, warpgroup_product<Job>, packed, job, part),
+                  "warpgroup_product");
+    }
   }
 
   cudaLaunchAttribute cluster_size_;

@@ -231,39 +231,51 @@ TEST_P(NfCounter, KeepsNothingOfAnEarlierAlignment) {
   expect_reference_counts();
 }
 
-TEST_P(NfCounter, CountsPieceByPieceWhetherOrNotAPieceBringsNewSymbols) {
-  constexpr std::uint64_t step = PieceCounter::step_rows;
-  constexpr std::uint32_t parts = 3;
+TEST_P(NfCounter, CountsArcByArcWhetherOrNotAnArcBringsNewSymbols) {
+  constexpr std::uint64_t block_rows = PieceCounter::block_rows;
+  constexpr std::uint64_t blocks = 40;
   if (make({1, 1})->in_pieces() == nullptr) {
     GTEST_SKIP() << "it takes only whole alignments";
   }
-  // The rows are short, long, and short only until the last piece.
+  // The rows are short, long, and short only until the last arc, which goes round to block 0.
   for (const std::uint32_t columns : {40, 700, 400}) {
-    const Task task{2 * step + 300, columns, {.nongap = columns == 700}};
+    const Task task{blocks * block_rows - 200, columns, {.nongap = columns == 700}};
+    const auto byte_at = [&](std::uint64_t block) {
+      return std::min<std::uint64_t>(block * block_rows, task.rows) * columns;
+    };
     std::vector<Symbol> symbols = awkward_symbols(task, columns);
-    const std::size_t piece_bytes = step * columns;
-    std::transform(symbols.data(), symbols.data() + piece_bytes, symbols.data(),
-                   [](Symbol symbol) { return symbol % 8; });
-    std::copy_n(symbols.data(), piece_bytes, symbols.data() + piece_bytes);
+    Symbol* const first = symbols.data() + byte_at(19);
+    std::transform(first, first + byte_at(9), first, [](Symbol symbol) { return symbol % 8; });
+    std::copy_n(first, byte_at(9), first + byte_at(9));
     prepare(task, std::move(symbols));
     const Counts expected = counts();
-
     PieceCounter& counter = *counter_->in_pieces();
-    Counts sums(task.rows);
-    for (std::uint32_t part = 0; part < parts; ++part) {
-      device_->fill(counter.symbols(), gap, alignment().bytes());
-      counter_->pack();
-      const Counts share = written(task.rows, [&](std::uint32_t* out) {
-        for (const Range rows : {Range{0, step}, {step, 2 * step}, {2 * step, task.rows}}) {
-          device_->copy(counter.symbols() + rows.begin * columns, alignment().row(rows.begin),
-                        rows.size() * columns);
-          counter.pack_piece(rows);
-          counter.count_piece(rows, {part, parts}, out);
-        }
-      });
-      std::transform(sums.begin(), sums.end(), share.begin(), sums.begin(), std::plus());
-    }
-    EXPECT_TRUE(sums == expected) << columns << " columns";
+    const auto bring = [&](Range run) {
+      device_->copy(counter.symbols() + byte_at(run.begin),
+                    alignment().symbols + byte_at(run.begin),
+                    byte_at(run.end) - byte_at(run.begin));
+    };
+    device_->fill(counter.symbols(), gap, alignment().bytes());
+    counter_->pack();
+
+    const Counts found = written(task.rows, [&](std::uint32_t* out) {
+      device_->fill(out, 0, task.rows * sizeof *out);
+      bring({19, 28});
+      counter.pack_arc({19, 28}, 0);
+      counter.count_patches({Patch::among({19, 28})}, out);
+      bring({28, 37});
+      counter.pack_arc({19, 37}, 9);
+      counter.count_patches({Patch::among({19, 37}, 28)}, out);
+      bring({37, blocks});
+      bring({0, 19});
+      counter.pack_arc({19, blocks + 19}, 18);
+      counter.count_patches({Patch::among({19, blocks}, 37)}, out);
+      counter.count_patches({Patch::between({0, 5}, {19, blocks}), Patch::among({0, 19})}, out);
+      counter.count_patches({Patch(), Patch::between({5, 19}, {19, blocks})}, out);
+      counter.count_patches({}, out);
+    });
+
+    EXPECT_TRUE(found == expected) << columns << " columns";
   }
 }
 
@@ -327,6 +339,25 @@ TEST_P(NfCounter, WritesBandsOfWideCells) {
   counter_->match({{0, task.rows}, {0, task.rows}, sheet.cells}, nullptr);
 
   EXPECT_TRUE(read_sheet(sheet, task.rows) == expected);
+}
+
+TEST_P(NfCounter, CountsAllOfABandThatNeedsSeveralLaunches) {
+  if (!GetParam().on_gpu || GetParam().design == Design::baseline) {
+    GTEST_SKIP() << "only the tuned GPU kernels divide a band";
+  }
+  const Family family{330'001, 12};
+  std::vector<Symbol> symbols(std::size_t{family.rows} * family.columns);
+  generate_family(family, symbols.data(), 2);
+  prepare({family.rows, family.columns, {1, 5}}, std::move(symbols));
+  const Range rows{0, 4096};
+  const Sheet sheet = make_sheet(rows.size(), family.rows);
+
+  const Counts found = written(family.rows, [&](std::uint32_t* out) {
+    device_->fill(out, 0, family.rows * sizeof *out);
+    counter_->match({rows, {0, family.rows}, sheet.cells}, out);
+  });
+
+  EXPECT_TRUE(std::equal(found.data(), found.data() + rows.end, counts().begin()));
 }
 
 TEST_P(NfCounter, CountsShortRowsOfEveryLength) {

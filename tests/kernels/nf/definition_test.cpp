@@ -112,22 +112,38 @@ TEST(NfTriangle, NumbersEveryTileOnce) {
   }
 }
 
-TEST(NfTriangle, PiecesOfWholeBandsHoldEveryTileOnceAndNoLaterRow) {
-  for (std::uint64_t seed = 0; seed < 30; ++seed) {
-    const auto blocks = static_cast<std::uint32_t>(1 + random_at(seed, 0) % 90);
-    std::set<std::pair<std::uint32_t, std::uint32_t>> seen;
-    for (std::uint32_t first = 0; first < blocks;) {
-      const auto bands = static_cast<std::uint32_t>(1 + random_at(seed, 1 + first) % 3);
-      const Triangle so_far{std::min(first + bands * Triangle::band_blocks, blocks)};
-      const Range tiles = so_far.from_partner(first);
-      for (std::uint64_t index = tiles.begin; index < tiles.end; ++index) {
-        const Tile tile = so_far[index];
-        ASSERT_LT(tile.partner_block, so_far.blocks);
-        ASSERT_TRUE(seen.emplace(tile.row_block, tile.partner_block).second);
+TEST(NfPatch, HoldsEachOfItsTilesOnceAndKnowsWhichRowsAPartnerHasMet) {
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    const std::uint64_t first = random_at(seed, 0) % 9;
+    const Range rows{first, first + random_at(seed, 1) % 20};
+    const bool has_corner = seed % 2 == 0;
+    const std::uint64_t first_partner = rows.end + (has_corner ? 0 : seed % 3);
+    const Range partners{first_partner, first_partner + 1 + random_at(seed, 2) % 40};
+    const Patch patch = has_corner ? Patch::among({first, partners.end}, partners.begin)
+                                   : Patch::between(rows, partners);
+    std::vector<std::uint64_t> met(partners.end, first);
+    for (std::uint64_t index = 0; index <= patch.size(); ++index) {
+      for (std::uint32_t partner = partners.begin; partner < partners.end; ++partner) {
+        ASSERT_EQ(patch.met_until(partner, index), met[partner]) << seed;
       }
-      first = so_far.blocks;
+      if (index < patch.size()) {
+        ASSERT_GE(patch[index].partner_block, partners.begin) << seed;
+        ASSERT_EQ(patch[index].row_block, met.at(patch[index].partner_block)++) << seed;
+      }
     }
-    EXPECT_EQ(seen.size(), Triangle{blocks}.size());
+    for (std::uint64_t partner = partners.begin; partner < partners.end; ++partner) {
+      EXPECT_EQ(met[partner], has_corner ? partner + 1 : rows.end) << seed;
+    }
+  }
+}
+
+TEST(NfPatch, FindsTheEdgesOfItsBandsInTheLargestAlignment) {
+  constexpr std::uint32_t rows = 1'000'003;
+  const Patch patch = Patch::between({0, rows}, {rows, divide_up(max_rows, 256)});
+  for (std::uint64_t first = Triangle::band_blocks; first < patch.partners;
+       first += Triangle::band_blocks) {
+    ASSERT_EQ(patch[first * rows].partner_block, rows + first);
+    ASSERT_EQ(patch[first * rows - 1].row_block, rows - 1);
   }
 }
 

@@ -3,11 +3,14 @@
 #include "harness/workloads/nf/row_gather.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "harness/cluster/mpi.hpp"
 #include "harness/workloads/nf/nf_workload.hpp"
-#include "kernels/common/mix.hpp"
+#include "harness/workloads/nf/ring_count.hpp"
+#include "kernels/nf/family.hpp"
 #include "kernels/nf/kernel_list.hpp"
+#include "kernels/nf/reference.hpp"
 #include "tests/harness/support/solo_run.hpp"
 #include "tests/support/support.hpp"
 
@@ -16,12 +19,17 @@ namespace {
 
 Team* world = nullptr;
 
-/// A counter on the host that has memory of its own, as one on a GPU has. It counts only a piece
-/// that holds all rows.
+constexpr std::uint64_t block_rows = PieceCounter::block_rows;
+
+/// A counter on the host that has memory of its own, as one on a GPU has. Its patches see the rows
+/// as they were when their arc was packed.
 class CopyingCounter final : public Counter, public PieceCounter {
  public:
   CopyingCounter(Device& device, const Task& task)
-      : real_(make_counter(device, task)), symbols_(std::size_t{task.rows} * task.columns) {}
+      : task_(task),
+        real_(make_counter(device, task)),
+        symbols_(std::size_t{task.rows} * task.columns),
+        packed_(symbols_.size()) {}
 
   void load(const Symbol* symbols) override { real_->load(symbols); }
   void pack() override { real_->pack(); }
@@ -30,36 +38,62 @@ class CopyingCounter final : public Counter, public PieceCounter {
 
   PieceCounter* in_pieces() override { return this; }
   Symbol* symbols() override { return symbols_.data(); }
-  void pack_piece(Range /*rows*/) override {
-    load(symbols());
+
+  void pack_arc(Range arc, std::uint64_t packed_blocks) override {
+    EXPECT_LT(packed_blocks, arc.size());
+    EXPECT_TRUE(packed_blocks == 0 || arc_ == (Range{arc.begin, arc.begin + packed_blocks}));
+    arc_ = arc;
+    for (std::uint64_t block = arc.begin + packed_blocks; block < arc.end; ++block) {
+      const Range rows = rows_of(block % divide_up(task_.rows, block_rows));
+      std::copy_n(&symbols_[rows.begin * task_.columns], rows.size() * task_.columns,
+                  &packed_[rows.begin * task_.columns]);
+    }
+    load(packed_.data());
     pack();
   }
-  void count_piece(Range /*rows*/, Share share, std::uint32_t* counts) override {
-    count(share, counts);
+
+  void count_patches(const std::array<Patch, 2>& patches, std::uint32_t* counts) override {
+    count_patch(patches[0], counts);
+    count_patch(patches[1], counts);
   }
 
  private:
+  void count_patch(const Patch& patch, std::uint32_t* counts) const {
+    for (std::uint64_t index = 0; index < patch.size(); ++index) {
+      const Range rows = rows_of(patch[index].row_block);
+      const Range partners = rows_of(patch[index].partner_block);
+      for (std::uint64_t row = rows.begin; row < rows.end; ++row) {
+        for (std::uint64_t partner = std::max(row, partners.begin); partner < partners.end;
+             ++partner) {
+          const std::uint32_t passes = are_neighbours(row, partner) ? 1 : 0;
+          counts[row] += passes;
+          counts[partner] += partner != row ? passes : 0;
+        }
+      }
+    }
+  }
+
+  Range rows_of(std::uint64_t block) const {
+    return {block * block_rows, std::min<std::uint64_t>((block + 1) * block_rows, task_.rows)};
+  }
+
+  bool are_neighbours(std::uint64_t row, std::uint64_t partner) const {
+    const Symbol* first = &packed_[row * task_.columns];
+    const Symbol* second = &packed_[partner * task_.columns];
+    std::uint32_t spare = task_.columns - task_.rule.required_matches(task_.columns);
+    for (std::uint32_t column = 0; column < task_.columns; ++column) {
+      if (first[column] != second[column] && spare-- == 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  Task task_;
   std::unique_ptr<Counter> real_;
   std::vector<Symbol> symbols_;
-};
-
-/// Keeps the symbols as they were when their piece was packed.
-class WitnessCounter final : public PieceCounter {
- public:
-  explicit WitnessCounter(const AlignmentView& alignment)
-      : columns_(alignment.columns), symbols_(alignment.bytes()) {}
-
-  Symbol* symbols() override { return symbols_.data(); }
-  void pack_piece(Range rows) override {
-    packed.insert(packed.end(), symbols() + rows.begin * columns_, symbols() + rows.end * columns_);
-  }
-  void count_piece(Range, Share, std::uint32_t*) override { FAIL(); }
-
-  std::vector<Symbol> packed;
-
- private:
-  std::uint32_t columns_;
-  std::vector<Symbol> symbols_;
+  std::vector<Symbol> packed_;
+  Range arc_;
 };
 
 class RowGather : public testing::Test {
@@ -74,52 +108,71 @@ class RowGather : public testing::Test {
                    .log = [](const std::string&) {}};
 };
 
-TEST(RowPieces, CoverTheRowsAndBeginAtSteps) {
-  std::size_t most = 0;
-  for (std::uint64_t seed = 0; seed < 500; ++seed) {
-    const auto draw = [&](int position, std::uint32_t limit) {
-      return static_cast<std::uint32_t>(1 + (random_at(seed, position) % limit >> seed % 20));
-    };
-    const AlignmentView alignment{nullptr, draw(0, max_rows), draw(1, max_columns)};
-    const std::vector<Range> pieces = pieces_to_overlap(alignment);
-    std::uint64_t covered = 0;
-    for (const Range rows : pieces) {
-      EXPECT_TRUE(rows.begin == covered && rows.end > covered) << seed;
-      EXPECT_EQ(rows.begin % PieceCounter::step_rows, 0U);
-      covered = rows.end;
+TEST(RingPlan, HoldsEveryTileOnceAndOnlyBlocksThatHaveArrived) {
+  for (std::uint32_t parts = 1; parts <= 70; parts += 1 + parts / 20) {
+    for (const std::uint64_t blocks : {1, 7, 64, 101}) {
+      SCOPED_TRACE(testing::Message() << blocks << " blocks in " << parts << " parts");
+      std::set<std::pair<std::uint32_t, std::uint32_t>> seen;
+      for (std::uint32_t part = 0; part < parts; ++part) {
+        const Range own = share_of({0, blocks}, part, parts);
+        std::vector<Leg> legs = legs_of(blocks, {part, parts});
+        EXPECT_EQ(legs.size(), legs_of(blocks, {0, parts}).size());
+        legs.insert(legs.begin(), {own, {Patch::among(own)}});
+        Range held{own.begin, own.begin};
+        const auto holds = [&](std::uint64_t block) {
+          return (block + blocks - held.begin) % blocks < held.size();
+        };
+        for (const Leg& leg : legs) {
+          EXPECT_EQ(std::exchange(held.end, leg.arc.end), leg.arc.begin);
+          for (const Patch& patch : leg.patches) {
+            for (std::uint64_t index = 0; index < patch.size(); ++index) {
+              const auto [row, partner] = patch[index];
+              EXPECT_TRUE(row <= partner && partner < blocks && holds(row) && holds(partner) &&
+                          seen.emplace(row, partner).second);
+            }
+          }
+        }
+        EXPECT_LE(held.size(), std::min(blocks, (parts / 2 + 1) * divide_up(blocks, parts)));
+      }
+      EXPECT_EQ(seen.size(), blocks * (blocks + 1) / 2);
     }
-    EXPECT_EQ(covered, alignment.rows);
-    most = std::max(most, pieces.size());
   }
-  EXPECT_EQ(most, 3U);
 }
 
-TEST_F(RowGather, EachPieceIsWholeWhenItIsPacked) {
-  for (std::uint64_t seed = 0; seed < 30; ++seed) {
-    std::vector<Range> pieces;
-    std::uint32_t rows = 0;
-    for (std::uint64_t piece = 0; piece <= seed % 3; ++piece) {
-      pieces.push_back({rows, rows + 1 + random_at(seed, piece) % 90});
-      rows = pieces.back().end;
+TEST(RingPlan, GivesTheRanksEqualWorkFromEqualShares) {
+  for (const std::uint32_t parts : {2, 3, 8, 16, 33}) {
+    const std::uint64_t blocks = std::uint64_t{10} * parts;
+    for (std::uint32_t part = 0; part < parts; ++part) {
+      std::uint64_t tiles = 0;
+      for (const Leg& leg : legs_of(blocks, {part, parts})) {
+        for (const Patch& patch : leg.patches) {
+          tiles += patch.size();
+        }
+      }
+      EXPECT_EQ(tiles, 100 * (parts - 1) / 2) << part << " of " << parts;
     }
-    const auto columns = static_cast<std::uint32_t>(1 + random_at(seed, 3) % 70);
-    std::vector<Symbol> symbols(std::size_t{rows} * columns);
-    std::ranges::generate(symbols,
-                          [&, at = 0]() mutable { return 1 + random_at(seed, at++) % 26; });
-    const AlignmentView alignment{symbols.data(), rows, columns};
-    WitnessCounter counter(alignment);
+  }
+}
+
+TEST_F(RowGather, TheRingCountsWhatTheReferenceCounts) {
+  for (const std::uint32_t rows : {1, 600, 2900}) {
+    const Task task{rows, 20};
+    std::vector<Symbol> symbols(std::size_t{rows} * task.columns);
+    generate_family({rows, task.columns}, symbols.data(), 1);
+    const AlignmentView alignment{symbols.data(), rows, task.columns};
+    CopyingCounter counter(*device_, task);
+    RingCount ring(counter, alignment, context_);
+    std::vector<std::uint32_t> counts(rows, 7);
     StageClock clock(*device_);
-    std::vector<Range> announced;
 
-    gather_and_pack(counter, alignment, pieces, context_, clock,
-                    [&](Range piece) { announced.push_back(piece); });
+    ring.run(counts.data(), clock);
 
-    EXPECT_TRUE(counter.packed == symbols) << seed;
-    EXPECT_TRUE(announced == pieces) << seed;
+    exchange_->sum(counts.data(), rows);
+    EXPECT_TRUE(counts == reference_counts(alignment, task.rule)) << rows;
   }
 }
 
-TEST_F(RowGather, ARunSendsEachRanksShareAndHasTheAnswerOfOneRank) {
+TEST_F(RowGather, ARunSendsOnlyTheRowsThatAreNeededAndHasTheAnswerOfOneRank) {
   constexpr std::uint64_t rows = 520;
   constexpr std::uint64_t columns = 8192;
   const auto workload = make_workload([](Device& device, const Task& task) {
@@ -141,7 +194,10 @@ TEST_F(RowGather, ARunSendsEachRanksShareAndHasTheAnswerOfOneRank) {
 
     world->sum({&sent, 1});
     const Answer answer = run->answer();
-    EXPECT_EQ(sent, (world->size() - 1) * rows * columns);
+    // On an even number of ranks, the ring sends half a share more or less, by how the blocks fall.
+    if (matrix || world->size() % 2 == 1) {
+      EXPECT_EQ(sent, (world->size() - 1) / (matrix ? 1 : 2) * rows * columns);
+    }
     EXPECT_EQ(answer.fingerprint, alone.fingerprint);
     EXPECT_TRUE(answer.details.at("meff") == alone.details.at("meff"));
   }

@@ -148,18 +148,22 @@ def test_a_family_has_one_answer_however_it_is_run(run_cases, backend):
 
 
 def test_gpus_that_gather_the_rows_have_the_answer_of_one(run_cases, gpu):
+    # With how many times the rows are sent, where no two ranks face each other in the ring.
     benchmarks = [
-        {"rows": 80_000, "columns": 700, "ranks": [1, 3]},
-        {"rows": 9000, "columns": 500, "ranks": [1, 3], "matrix": "device"},
+        ({"rows": 80_000, "columns": 700, "ranks": [1, 3]}, 1),
+        ({"rows": 9000, "columns": 500, "ranks": [1, 3], "matrix": "device"}, 2),
+        ({"rows": 40_001, "columns": 120, "ranks": [1, 4], "convention": "nongap"}, None),
+        ({"rows": 300, "columns": 15_000, "ranks": [1, 4]}, None),
     ]
 
-    cases = run_cases("cuda", benchmarks, ranks=3)
+    cases = run_cases("cuda", [keys for keys, _ in benchmarks], ranks=4)
 
-    for rows, columns in [(80_000, 700), (9000, 500)]:
-        alone, split = (case for case in cases if case["details"]["rows"] == rows)
+    for keys, copies in benchmarks:
+        alone, split = (case for case in cases if case["details"]["rows"] == keys["rows"])
         assert split["fingerprint"] == alone["fingerprint"]
         assert split["details"]["meff"] == alone["details"]["meff"]
-        assert split["demands"]["all_to_all"] == 2 * rows * columns
+        if copies is not None:
+            assert split["demands"]["all_to_all"] == copies * keys["rows"] * keys["columns"]
 
 
 def test_meff_is_the_correctly_rounded_sum_of_the_weights(scalemark, backend, tmp_path):
