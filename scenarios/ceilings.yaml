@@ -23,3 +23,6 @@ benchmarks:
     bytes: [64, 64KiB, 64MiB]
     exchange: [auto, mpi]
     ranks: doubling
+
+  # The hosts do these, so the GPUs play no part.
+  - {workload: ceilings, resource: collective, backend: cpu, threads: 1, ranks: doubling}

@@ -111,7 +111,7 @@ PendingMinimum Team::start_min(std::uint64_t value) {
     return state_->messages().start({Kind::min_of_64_bits, 1}, least.get(), least);
   };
   if (state_->is_rehearsing()) {
-    return {state_->turns->operate(collective_span(sizeof value), {}, [&] { wait(start()); }),
+    return {state_->turns->vote(collective_span(sizeof value), *least, [&] { wait(start()); }),
             least};
   }
   const Event done = start();

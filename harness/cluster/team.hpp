@@ -62,7 +62,8 @@ class Team {
   // Collectives. They do not wait for the device. In a timed run they count as "wait".
   void barrier();
   std::uint64_t min(std::uint64_t value);
-  /// Returns at once. Other collectives may follow before it is done.
+  /// Returns at once. Other collectives may follow before it is done. A rehearsal answers it with
+  /// the result of the case's first execution, so that result must be valid in every execution.
   PendingMinimum start_min(std::uint64_t value);
   /// Element by element.
   void min(std::span<std::uint64_t> values);

@@ -145,4 +145,17 @@ Event Turns::operate(Span span, const Event& after, const std::function<void()>&
   return Event(done);
 }
 
+Event Turns::vote(Span span, std::uint64_t& least, const std::function<void()>& operation) {
+  if (next_vote_++ == vote_results_.size()) {
+    Event done = operate(std::move(span), {}, operation);
+    vote_results_.push_back(least);
+    return done;
+  }
+  least = vote_results_[next_vote_ - 1];
+  const auto done = std::make_shared<FinishedOperation>(team_.state());
+  team_.clock()->add_beside(std::move(span), {}, Event(done));
+  done->end();
+  return Event(done);
+}
+
 }  // namespace scalemark

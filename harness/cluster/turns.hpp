@@ -2,8 +2,10 @@
 
 #include <semaphore.h>
 
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "harness/cluster/team.hpp"
 #include "harness/common/timeline.hpp"
@@ -34,6 +36,15 @@ class Turns {
   /// because a real rank could not have gone on before its end.
   Event operate(Span span, const Event& after, const std::function<void()>& operation);
 
+  /// The same for Team::start_min(), where `operation` leaves the result in `least`. But if an
+  /// earlier execution came as far, its result is used again and the turn goes on. The device then
+  /// keeps its queued work, which is what hides a vote on a real machine.
+  Event vote(Span span, std::uint64_t& least, const std::function<void()>& operation);
+  /// Call it before each execution of the case.
+  void rewind_votes() { next_vote_ = 0; }
+  /// How many results of votes are known.
+  std::size_t known_votes() const { return vote_results_.size(); }
+
  private:
   void share_semaphores();
   void wake(int rank);
@@ -44,6 +55,8 @@ class Turns {
   Buffer scratch_;
   /// One for each rank. Ranks that polled instead would slow the one that is timed.
   Buffer semaphores_;
+  std::vector<std::uint64_t> vote_results_;
+  std::size_t next_vote_ = 0;
 };
 
 }  // namespace scalemark

@@ -36,7 +36,7 @@ void StageClock::enter(std::string_view stage, Span::Kind kind) {
     marks_.front().span.kind = kind;
     marks_.front().span.stage = stage;
   } else {
-    begin_span({.kind = kind, .stage = std::string(stage)}, device_.queue().mark());
+    begin_span({.kind = kind, .stage = std::string(stage)}, mark());
   }
   stage_ = stage;
   kind_ = kind;
@@ -77,9 +77,9 @@ void StageClock::wait(const Event& event, std::string_view stage,
     last_awaited_ = span.awaited = beside_.rend() - awaited - 1;
   }
   // These marks pass only when the queued work is done, which until then is what holds the rank up.
-  begin_span(std::move(span), device_.queue().mark());
+  begin_span(std::move(span), mark());
   block();
-  begin_span({.kind = kind_, .stage = stage_}, device_.queue().mark());
+  begin_span({.kind = kind_, .stage = stage_}, mark());
 }
 
 Timeline StageClock::stop() {
@@ -104,10 +104,10 @@ Timeline StageClock::stop() {
                    : end;
     begin = span.end;
   }
-  std::map<std::string, double> busy_until;
+  std::map<std::string, double> stage_ends;
   for (const Beside& beside : beside_) {
     Span& span = timeline.beside.emplace_back(beside.span);
-    double& previous_end = busy_until[span.stage];
+    double& previous_end = stage_ends[span.stage];
     span.end = std::clamp(seconds_at(beside.end, beside.origin), previous_end, end);
     span.begin =
         std::clamp(std::max(seconds_at(beside.started_at), seconds_at(beside.after, beside.origin)),
@@ -120,6 +120,11 @@ Timeline StageClock::stop() {
     }
   }
   return timeline;
+}
+
+Event StageClock::mark() {
+  const Event queued = device_.queue().mark();
+  return busy_until_.state() == nullptr ? queued : all_of({queued, busy_until_});
 }
 
 void StageClock::begin_span(Span span, Event begin) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "harness/common/nvtx_range.hpp"
@@ -24,6 +25,10 @@ class StageClock {
   /// moves data to or from the device has the kind `copy`.
   void enter(std::string_view stage, Span::Kind kind = Span::Kind::work);
   const std::string& current() const { return stage_; }
+
+  /// Says that work on other queues keeps the device busy until `event`. Like the work of the main
+  /// queue, it then counts for the current stage, even if the rank waits meanwhile.
+  void busy_until(Event event) { busy_until_ = std::move(event); }
 
   /// Waits for the main queue, and then stops the clock while `action` runs. It is for checking
   /// results whose memory the run is about to reuse. Collectives inside it book no time either.
@@ -56,6 +61,8 @@ class StageClock {
     Event origin;
   };
 
+  /// Passes when the device has done the work that has been queued so far.
+  Event mark();
   void begin_span(Span span, Event begin);
   double seconds_at(Instant instant) const;
   double seconds_at(const Event& event, const Event& origin) const;
@@ -63,6 +70,7 @@ class StageClock {
   Device& device_;
   /// The device's times count from here. Its clock drifts, so each pause sets a new origin.
   Event origin_;
+  Event busy_until_;
   std::string stage_;
   Span::Kind kind_ = Span::Kind::work;
   std::optional<NvtxRange> range_;

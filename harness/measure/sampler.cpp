@@ -95,6 +95,16 @@ class Sampler : private Sampling {
   }
 
   void execute() {
+    execute_once();
+    if (rehearsal != nullptr) {
+      if (rehearsal->has_stopped_for_votes()) {
+        execute_once();
+      }
+      timeline_ = rehearsal->replayed(timeline_);
+    }
+  }
+
+  void execute_once() {
     run.reset();
     context.device.drain();
     team.line_up();
@@ -106,9 +116,6 @@ class Sampler : private Sampling {
         record();
       }
     });
-    if (rehearsal != nullptr) {
-      timeline_ = rehearsal->replayed(timeline_);
-    }
   }
 
   void record() {

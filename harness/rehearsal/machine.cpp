@@ -11,8 +11,12 @@ std::string text_of(const Speed& speed) {
 }
 
 std::string text_of(const Link& link) {
-  return fmt::format("all-to-all {}, all-reduce {}", text_of(link.all_to_all),
-                     text_of(link.all_reduce));
+  std::string text = fmt::format("all-to-all {}, all-reduce {}", text_of(link.all_to_all),
+                                 text_of(link.all_reduce));
+  if (link.collective_latency_seconds) {
+    text += fmt::format(", collective after {:.4g} us", *link.collective_latency_seconds * 1e6);
+  }
+  return text;
 }
 
 }  // namespace

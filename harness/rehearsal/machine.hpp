@@ -18,6 +18,8 @@ struct Speed {
 struct Link {
   Speed all_to_all;  ///< The rate of one port, in each direction.
   Speed all_reduce;  ///< The rate is the bus bandwidth, as nccl-tests defines it.
+  /// Of a small collective on the hosts. Without it, that of `all_reduce` stands in.
+  std::optional<double> collective_latency_seconds;
 };
 
 /// The cluster that a rehearsal stands in for.

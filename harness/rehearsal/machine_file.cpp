@@ -32,19 +32,25 @@ int read_count(const Node& node, int maximum) {
       read_value(node, {.minimum = 1, .maximum = static_cast<std::uint64_t>(maximum)})));
 }
 
+double read_latency(const Node& operation) {
+  double seconds = 0;
+  required(operation, "latency").read_scalar([&](const std::string& text) {
+    // Nobody means seconds or minutes here.
+    if (!lower_case(trimmed(text)).ends_with('s')) {
+      throw InputError(in_quotes(text) + " needs a unit, as in 20 us");
+    }
+    seconds = parse_seconds(text);
+  });
+  return seconds;
+}
+
 Speed read_speed(const Node& node) {
   node.expect_keys({"rate", "latency"});
   Speed speed;
   required(node, "rate").read_scalar([&](const std::string& text) {
     speed.bytes_per_second = parse_rate(text);
   });
-  required(node, "latency").read_scalar([&](const std::string& text) {
-    // Nobody means seconds or minutes here.
-    if (!lower_case(trimmed(text)).ends_with('s')) {
-      throw InputError(in_quotes(text) + " needs a unit, as in 20 us");
-    }
-    speed.latency_seconds = parse_seconds(text);
-  });
+  speed.latency_seconds = read_latency(node);
   return speed;
 }
 
@@ -53,10 +59,15 @@ std::optional<Link> read_link(const Node* node) {
     return std::nullopt;
   }
   node->refuse_misplaced({"rate", "latency"}, "under all_to_all or all_reduce");
-  node->expect_keys({"all_to_all", "all_reduce"});
+  node->expect_keys({"all_to_all", "all_reduce", "collective"});
   const Speed all_to_all = read_speed(required(*node, "all_to_all"));
   const Node* all_reduce = node->find("all_reduce");
-  return Link{all_to_all, all_reduce != nullptr ? read_speed(*all_reduce) : all_to_all};
+  Link link{all_to_all, all_reduce != nullptr ? read_speed(*all_reduce) : all_to_all};
+  if (const Node* collective = node->find("collective")) {
+    collective->expect_keys({"latency"});
+    link.collective_latency_seconds = read_latency(*collective);
+  }
+  return link;
 }
 
 }  // namespace

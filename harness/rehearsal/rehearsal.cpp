@@ -45,6 +45,8 @@ std::optional<std::string> why_not_rehearsed(const ResolvedCase& item, const Mac
 }
 
 void Rehearsal::in_turns(const std::function<void()>& sample) {
+  votes_known_before_ = turns_.known_votes();
+  turns_.rewind_votes();
   turns_.take();
   sample();
   turns_.hand_on();

@@ -26,6 +26,8 @@ class Rehearsal {
 
   /// Collective. Runs `sample` in turns.
   void in_turns(const std::function<void()>& sample);
+  /// Whether the latest sample had to drain the device for a vote, which the next will not.
+  bool has_stopped_for_votes() const { return turns_.known_votes() > votes_known_before_; }
   /// Collective. This rank's timeline in the cluster.
   Timeline replayed(const Timeline& recorded);
 
@@ -33,6 +35,7 @@ class Rehearsal {
   Team& team_;
   Turns turns_;
   Cluster cluster_;
+  std::size_t votes_known_before_ = 0;
 };
 
 }  // namespace scalemark

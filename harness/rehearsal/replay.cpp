@@ -200,7 +200,10 @@ class Replay {
     if (span.kind == Span::Kind::all_to_all) {
       players_[rank].parts[operation].due = now_ + slowest_link_.all_to_all.latency_seconds;
     } else if (++begun_[operation] == ranks()) {
-      const Speed& speed = slowest_link_.all_reduce;
+      Speed speed = slowest_link_.all_reduce;
+      if (span.kind == Span::Kind::collective && slowest_link_.collective_latency_seconds) {
+        speed.latency_seconds = *slowest_link_.collective_latency_seconds;
+      }
       const double bytes = 2.0 * (ranks() - 1) / ranks() * static_cast<double>(span.bytes);
       const double seconds = speed.latency_seconds + bytes / speed.bytes_per_second;
       for (Player& player : players_) {

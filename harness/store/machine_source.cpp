@@ -8,6 +8,7 @@
 
 #include "harness/common/errors.hpp"
 #include "harness/common/text.hpp"
+#include "harness/common/timeline.hpp"
 #include "harness/rehearsal/machine_file.hpp"
 #include "harness/store/stored_run.hpp"
 #include "kernels/common/enum_names.hpp"
@@ -17,7 +18,7 @@ namespace {
 
 /// One operation of a ceiling's case.
 struct TimedOperation {
-  bool is_sum = false;
+  Span::Kind kind = Span::Kind::all_to_all;
   bool is_on_gpu = false;
   ExchangeLibrary exchange = ExchangeLibrary::mpi;
   int ranks = 0;
@@ -27,11 +28,13 @@ struct TimedOperation {
 
   bool spans_nodes() const { return ranks > ranks_per_node; }
   /// A rehearsal is of GPUs, if the file has them, and of the library that they would use.
-  auto preference() const { return std::tuple(is_on_gpu, exchange == ExchangeLibrary::nccl); }
+  auto preference() const {
+    return std::tuple(kind != Span::Kind::collective, is_on_gpu, exchange == ExchangeLibrary::nccl);
+  }
 
   /// The bytes that pass the slowest of a rank's ports in each direction.
   double port_bytes() const {
-    if (is_sum) {
+    if (kind == Span::Kind::all_reduce) {
       return bytes * 2 * (ranks - 1) / ranks;
     }
     return spans_nodes() ? bytes * (ranks - ranks_per_node) / (ranks - 1) : bytes;
@@ -44,8 +47,11 @@ std::optional<TimedOperation> operation_in(const CaseSummary& item, const Json& 
     return flag == "shared-gpu" || flag == "oversubscribed" || flag == "disturbed" ||
            flag == "rehearsed";
   });
-  if (item.workload != "ceilings" || !item.is_ok() || !shows_the_links ||
-      !item.parameters.text("resource").starts_with("all_")) {
+  if (item.workload != "ceilings" || !item.is_ok() || !shows_the_links) {
+    return std::nullopt;
+  }
+  const std::string& resource = item.parameters.text("resource");
+  if (!resource.starts_with("all_") && resource != "collective") {
     return std::nullopt;
   }
   std::map<int, int> members;  // By node.
@@ -55,7 +61,7 @@ std::optional<TimedOperation> operation_in(const CaseSummary& item, const Json& 
     fullest = std::max(fullest, ++members[nodes.at(rank.get<std::size_t>())]);
   }
   const double operations = record.value("details", Json::object()).value("operations", 1.0);
-  return TimedOperation{.is_sum = item.parameters.text("resource") == "all_reduce",
+  return TimedOperation{.kind = from_name<Span::Kind>(resource),
                         .is_on_gpu = item.device.is_gpu(),
                         .exchange = from_name<ExchangeLibrary>(record.value("exchange", "mpi")),
                         .ranks = item.ranks,
@@ -75,17 +81,24 @@ std::vector<TimedOperation> read_operations(const std::filesystem::path& path) {
   return operations;
 }
 
-/// The line through the smallest and the largest size, at the largest rank count.
-std::optional<Speed> speed_of(std::vector<TimedOperation> operations, bool is_sum,
-                              bool spans_nodes) {
+/// Those of one kind and over one kind of link that have the largest rank count.
+std::vector<TimedOperation> widest(std::vector<TimedOperation> operations, Span::Kind kind,
+                                   bool spans_nodes) {
   std::erase_if(operations, [&](const TimedOperation& operation) {
-    return operation.is_sum != is_sum || operation.spans_nodes() != spans_nodes;
+    return operation.kind != kind || operation.spans_nodes() != spans_nodes;
   });
+  if (!operations.empty()) {
+    const int ranks = std::ranges::max(operations, {}, &TimedOperation::ranks).ranks;
+    std::erase_if(operations, [&](const auto& operation) { return operation.ranks != ranks; });
+  }
+  return operations;
+}
+
+/// The line through the smallest and the largest size.
+std::optional<Speed> speed_of(const std::vector<TimedOperation>& operations) {
   if (operations.empty()) {
     return std::nullopt;
   }
-  const int ranks = std::ranges::max(operations, {}, &TimedOperation::ranks).ranks;
-  std::erase_if(operations, [&](const auto& operation) { return operation.ranks != ranks; });
   const auto [small, large] = std::ranges::minmax(operations, {}, &TimedOperation::bytes);
   // With sizes closer together, the noise of the times would decide the line.
   if (large.bytes < 100 * small.bytes || large.seconds <= small.seconds) {
@@ -96,11 +109,18 @@ std::optional<Speed> speed_of(std::vector<TimedOperation> operations, bool is_su
 }
 
 std::optional<Link> link_of(const std::vector<TimedOperation>& operations, bool spans_nodes) {
-  const std::optional<Speed> all_to_all = speed_of(operations, false, spans_nodes);
+  const std::optional<Speed> all_to_all =
+      speed_of(widest(operations, Span::Kind::all_to_all, spans_nodes));
   if (!all_to_all) {
     return std::nullopt;
   }
-  return Link{*all_to_all, speed_of(operations, true, spans_nodes).value_or(*all_to_all)};
+  Link link{
+      *all_to_all,
+      speed_of(widest(operations, Span::Kind::all_reduce, spans_nodes)).value_or(*all_to_all)};
+  if (const auto small = widest(operations, Span::Kind::collective, spans_nodes); !small.empty()) {
+    link.collective_latency_seconds = std::ranges::min(small, {}, &TimedOperation::seconds).seconds;
+  }
+  return link;
 }
 
 Machine read_ceilings_machine(const std::filesystem::path& path) {
@@ -110,11 +130,16 @@ Machine read_ceilings_machine(const std::filesystem::path& path) {
   machine.source = "the ceilings measured in " + path.filename().string();
   if (!operations.empty()) {
     const TimedOperation best = std::ranges::max(operations, {}, &TimedOperation::preference);
-    std::erase_if(operations,
-                  [&](const auto& other) { return other.preference() < best.preference(); });
+    // The hosts do the small collectives, whichever device and library a case uses.
+    std::erase_if(operations, [&](const auto& other) {
+      return other.kind != Span::Kind::collective && other.preference() < best.preference();
+    });
     machine.exchange = best.exchange;
+    const auto fullness = [](const TimedOperation& operation) {
+      return std::tuple(operation.preference(), operation.ranks_per_node);
+    };
     machine.ports_per_node = machine.ranks_per_node =
-        std::ranges::max(operations, {}, &TimedOperation::ranks_per_node).ranks_per_node;
+        std::ranges::max(operations, {}, fullness).ranks_per_node;
     machine.within_node = link_of(operations, false);
     machine.between_nodes = link_of(operations, true);
   }

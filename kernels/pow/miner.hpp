@@ -12,6 +12,12 @@
 
 namespace scalemark::pow {
 
+/// How a search is fed to a miner.
+struct Pace {
+  std::uint64_t step_hashes = 0;
+  int depth = 0;  ///< How many steps may be queued at once, by a miner and its siblings together.
+};
+
 /// Hashes ranges of candidates, called steps, for one search at a time.
 class Miner {
  public:
@@ -22,12 +28,10 @@ class Miner {
 
   /// The size of step that suits it, given that about `needed` candidates have to be tried.
   virtual std::uint64_t step_hashes(std::uint64_t needed) const = 0;
-  /// The same where siblings take turns, so that a step need not keep the processor busy alone.
-  virtual std::uint64_t shared_step_hashes(std::uint64_t needed) const {
-    return step_hashes(needed);
-  }
-  /// How many steps may be queued at once, by it and its siblings together.
+  /// How many such steps may be queued at once.
   virtual int depth() const = 0;
+  /// For one of several ranks, where all that is queued when another rank finds a hit is wasted.
+  virtual Pace team_pace(std::uint64_t needed) const { return {step_hashes(needed), depth()}; }
   virtual Suffix suffix(std::uint64_t seed, std::uint64_t index) const {
     return suffix_of(seed, index);
   }
@@ -42,6 +46,10 @@ class Miner {
   /// Nothing while the oldest queued step is running. Otherwise removes that step and returns
   /// Scoreboard::best(), which takes in that step and those before it.
   virtual std::optional<std::uint64_t> poll() = 0;
+  /// Passes when the queued steps, with those of its siblings, no longer fill the processor.
+  virtual Event busy_until() const { return {}; }
+  /// Lets the queued steps be skipped, without waiting for them. Only stop() may follow.
+  virtual void abandon() {}
   /// Ends the search. A search for the first hit may have steps left, which are abandoned.
   virtual Tally stop() = 0;
 };

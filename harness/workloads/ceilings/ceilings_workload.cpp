@@ -23,7 +23,7 @@ struct Resource {
   bool needs_peers = false;
 };
 
-const std::array<Resource, 9> resources = {{
+const std::array<Resource, 10> resources = {{
     {.name = "integer", .unit = Unit::integer},
     {.name = "integer_logic", .unit = Unit::integer_logic, .needs_gpu = true},
     {.name = "integer_multiply", .unit = Unit::integer_multiply, .needs_gpu = true},
@@ -42,6 +42,7 @@ const std::array<Resource, 9> resources = {{
      .usual_bytes = 64 * mebibyte,
      .make_transfer = make_all_reduce_run,
      .needs_peers = true},
+    {.name = "collective", .needs_peers = true},
 }};
 
 const Resource& resource_of(const Problem& problem) {
@@ -99,6 +100,38 @@ class LoopRun final : public Run {
   std::uint64_t checks_ = 0;
 };
 
+/// Minima of one number, each begun when the one before has ended.
+class SmallCollectiveRun final : public Run {
+ public:
+  explicit SmallCollectiveRun(Team& team) : team_(team) {}
+
+  void execute(StageClock& clock) override {
+    clock.enter("collective");
+    sum_ = 0;
+    for (std::uint64_t operation = 0; operation < operations; ++operation) {
+      sum_ += team_.min(1 + (operation + team_.rank()) % team_.size());
+    }
+  }
+
+  Answer answer() override {
+    return {.work = static_cast<double>(operations) * team_.size(),
+            .work_unit = "op",
+            .details = {{"operations", operations}}};
+  }
+
+  void check() override {
+    if (sum_ != operations) {
+      throw WrongAnswer("a minimum left out a rank");
+    }
+  }
+
+ private:
+  static constexpr std::uint64_t operations = 200;
+
+  Team& team_;
+  std::uint64_t sum_ = 0;
+};
+
 WorkloadInfo describe() {
   std::vector<std::string> names(resources.size());
   std::ranges::transform(resources, names.begin(), &Resource::name);
@@ -137,7 +170,10 @@ class CeilingsWorkload final : public Workload {
     if (resource.needs_peers && problem.ranks == 1) {
       throw CaseSkipped(std::string(resource.name) + " needs two ranks or more");
     }
-    const std::uint64_t bytes = resource.unit ? 0 : bytes_of(problem);
+    if (resource.make_transfer == nullptr) {
+      return {.uses_exchange = false};
+    }
+    const std::uint64_t bytes = bytes_of(problem);
     if (resource.make_transfer == make_disk_run) {
       return {.host_bytes = RingShape().bytes() + disk_piece_bytes,
               .disk_bytes = bytes * problem.ranks,
@@ -155,6 +191,9 @@ class CeilingsWorkload final : public Workload {
     const Resource& resource = resource_of(problem);
     if (resource.unit) {
       return std::make_unique<LoopRun>(context, problem.backend, *resource.unit);
+    }
+    if (resource.make_transfer == nullptr) {
+      return std::make_unique<SmallCollectiveRun>(context.team);
     }
     return resource.make_transfer(context, bytes_of(problem), problem.parameters);
   }

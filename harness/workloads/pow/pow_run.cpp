@@ -29,10 +29,10 @@ class PowRun final : public Run {
         own_digests_(puzzle_.searches) {
     const std::uint64_t needed =
         puzzle_.hashes.value_or(std::uint64_t{1} << std::min(puzzle_.difficulty, 63));
+    const Pace own = team().size() > 1 ? miner->team_pace(needed / team().size())
+                                       : Pace{miner->step_hashes(needed), miner->depth()};
+    pace_ = {team().min(own.step_hashes), static_cast<int>(team().min(own.depth))};
     add_miners(std::move(miner));
-    const std::uint64_t own = needed / team().size();
-    step_hashes_ = team().min(miners_.size() > 1 ? first_miner().shared_step_hashes(own)
-                                                 : first_miner().step_hashes(own));
   }
 
   void execute(StageClock& clock) override {
@@ -92,7 +92,7 @@ class PowRun final : public Run {
   /// A lone rank takes one search after the other, because its own hit cuts its later steps short.
   void add_miners(std::unique_ptr<Miner> first) {
     const std::uint64_t wanted =
-        team().size() == 1 ? 1 : std::min<std::uint64_t>(puzzle_.searches, first->depth());
+        team().size() == 1 ? 1 : std::min<std::uint64_t>(puzzle_.searches, pace_.depth);
     for (std::unique_ptr<Miner> next = std::move(first); next;) {
       miners_.push_back(std::move(next));
       next = miners_.size() < wanted ? first_miner().make_sibling() : nullptr;
@@ -114,7 +114,7 @@ class PowRun final : public Run {
       useful_hashes_ += found.index + 1;
       ++ended;
     };
-    find_first_hits(team(), miners_, puzzle_, prefix, step_hashes_, keep,
+    find_first_hits(team(), miners_, puzzle_, prefix, pace_, keep,
                     [&](std::uint64_t done) { show(std::min(ended, puzzle_.searches - 1), done); });
   }
 
@@ -155,7 +155,7 @@ class PowRun final : public Run {
   Puzzle puzzle_;
   std::vector<std::unique_ptr<Miner>> miners_;  ///< One for each search that runs at a time.
   const Context& context_;
-  std::uint64_t step_hashes_ = 0;  ///< The same on all ranks.
+  Pace pace_;  ///< The same on all ranks.
 
   Stopwatch stopwatch_;
   std::uint64_t useful_hashes_ = 0;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "harness/common/errors.hpp"
+#include "harness/common/stage_clock.hpp"
 #include "harness/common/stopwatch.hpp"
 
 namespace scalemark::pow {
@@ -23,13 +24,13 @@ std::uint64_t hopeless_index(int difficulty) {
 class TeamSearch {
  public:
   TeamSearch(Team& team, std::span<const std::unique_ptr<Miner>> miners, const Puzzle& puzzle,
-             const Prefix& prefix, std::uint64_t step_hashes)
+             const Prefix& prefix, Pace pace)
       : team_(team),
         puzzle_(puzzle),
         prefix_(prefix),
-        step_hashes_(step_hashes),
-        round_hashes_(step_hashes * team.size()),
-        depth_(miners.front()->depth()) {
+        step_hashes_(pace.step_hashes),
+        round_hashes_(pace.step_hashes * team.size()),
+        depth_(pace.depth) {
     for (const std::unique_ptr<Miner>& miner : miners) {
       lanes_.push_back(next_search_on(*miner));
     }
@@ -50,7 +51,8 @@ class TeamSearch {
     return true;
   }
 
-  /// Acts on the oldest step's vote, which may end its search.
+  /// Acts on the oldest step's vote, which may end its search. Each miner's last search is left
+  /// to last_findings().
   std::optional<Finding> settle() {
     team_.wait(steps_.front().vote.done);
     book_time();
@@ -71,12 +73,23 @@ class TeamSearch {
     return std::nullopt;
   }
 
+  /// Of the searches whose finding has not been returned.
   std::uint64_t hashes_of_open_searches() const {
     std::uint64_t rounds = 0;
     for (const Lane& lane : lanes_) {
       rounds += lane.agreed_rounds;
     }
     return rounds * round_hashes_;
+  }
+
+  /// For when advance() has returned false.
+  std::vector<Finding> last_findings() const {
+    std::vector<Finding> findings;
+    findings.reserve(retired_.size());
+    for (const auto& [miner, finding] : retired_) {
+      findings.emplace_back(finding).own_digests = miner->stop().digests;
+    }
+    return findings;
   }
 
  private:
@@ -116,6 +129,9 @@ class TeamSearch {
           lane.queued_rounds++ * round_hashes_ + team_.rank() * step_hashes_;
       lane.miner->queue({begin, begin + step_hashes_});
       steps_.push_back({&lane});
+      if (StageClock* clock = team_.clock(); clock != nullptr && team_.size() > 1) {
+        clock->busy_until(lane.miner->busy_until());
+      }
     }
   }
 
@@ -147,13 +163,19 @@ class TeamSearch {
     }
   }
 
-  Finding end_search(Lane& lane, std::uint64_t index) {
-    const std::uint64_t digests = lane.miner->stop().digests;
-    const Finding finding{lane.search, index, digests,
-                          lane.seconds + std::exchange(unbooked_, {}).seconds()};
+  std::optional<Finding> end_search(Lane& lane, std::uint64_t index) {
+    Finding finding{lane.search, index, 0, lane.seconds + std::exchange(unbooked_, {}).seconds()};
     for (Step& step : steps_) {
       step.lane = step.lane == &lane ? nullptr : step.lane;
     }
+    if (started_ == puzzle_.searches) {
+      // Stopping would wait for its steps, and the other searches would run dry meanwhile.
+      lane.miner->abandon();
+      retired_.emplace_back(std::exchange(lane.miner, nullptr), finding);
+      lane.queued_rounds = lane.agreed_rounds;
+      return std::nullopt;
+    }
+    finding.own_digests = lane.miner->stop().digests;
     lane = next_search_on(*lane.miner);
     return finding;
   }
@@ -166,6 +188,7 @@ class TeamSearch {
   std::size_t depth_;
   std::uint64_t started_ = 0;
   std::vector<Lane> lanes_;
+  std::vector<std::pair<Miner*, Finding>> retired_;
   std::deque<Step> steps_;  ///< Those whose vote has not been acted on, the oldest first.
   std::size_t voted_ = 0;   ///< How many of them this rank has voted on.
   Stopwatch unbooked_;
@@ -174,10 +197,10 @@ class TeamSearch {
 }  // namespace
 
 void find_first_hits(Team& team, std::span<const std::unique_ptr<Miner>> miners,
-                     const Puzzle& puzzle, const Prefix& prefix, std::uint64_t step_hashes,
+                     const Puzzle& puzzle, const Prefix& prefix, Pace pace,
                      const std::function<void(const Finding&)>& on_found,
                      const OnProgress& on_progress) {
-  TeamSearch search(team, miners, puzzle, prefix, step_hashes);
+  TeamSearch search(team, miners, puzzle, prefix, pace);
   while (search.advance()) {
     if (const std::optional<Finding> finding = search.settle()) {
       on_found(*finding);
@@ -185,6 +208,7 @@ void find_first_hits(Team& team, std::span<const std::unique_ptr<Miner>> miners,
       on_progress(search.hashes_of_open_searches());
     }
   }
+  std::ranges::for_each(search.last_findings(), on_found);
 }
 
 }  // namespace scalemark::pow

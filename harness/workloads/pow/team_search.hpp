@@ -20,14 +20,14 @@ struct Finding {
 
 /// Collective. For each search of `puzzle`, finds the smallest index that meets the difficulty.
 ///
-/// The ranks take steps of `step_hashes` in turn, so that together they move up the indices as one
+/// The ranks take steps at one `pace` in turn, so that together they move up the indices as one
 /// front. They vote on each round of steps while the next ones are being hashed. A step that is
 /// queued before the vote on its search's last round may be in vain. So each of the `miners`, which
 /// are siblings, works on a search of its own, and the next steps go to the other searches.
 ///
 /// The searches may end in any order. `on_progress` is told of the hashes of those still open.
 void find_first_hits(Team& team, std::span<const std::unique_ptr<Miner>> miners,
-                     const Puzzle& puzzle, const Prefix& prefix, std::uint64_t step_hashes,
+                     const Puzzle& puzzle, const Prefix& prefix, Pace pace,
                      const std::function<void(const Finding&)>& on_found,
                      const OnProgress& on_progress);
 

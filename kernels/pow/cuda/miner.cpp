@@ -11,7 +11,11 @@
 namespace scalemark::pow {
 namespace {
 
-constexpr int most_steps = 4;
+/// How many steps of a whole wave are queued. A wave is what fills the GPU once.
+constexpr int whole_steps = 4;
+/// In a team's short search a wave is cut into steps, and two more hide a vote.
+constexpr int steps_a_wave = 4;
+constexpr int most_steps = steps_a_wave + 2;
 
 /// What a miner shares with its siblings. Each queued step has a queue of its own, so that its
 /// blocks move in as those of the step before leave, and no multiprocessor idles between launches.
@@ -21,7 +25,27 @@ class StepQueues {
     std::ranges::generate(queues_, [&] { return device.add_queue(); });
   }
 
-  Queue& next() { return *queues_[turns_++ % most_steps]; }
+  /// Lets `launch` queue a step of `hashes`, and returns the step's end.
+  template <typename Launch>
+  Event add_step(std::uint64_t hashes, const Launch& launch) {
+    const std::size_t slot = turns_++ % most_steps;
+    launch(*queues_[slot]);
+    steps_[slot] = {hashes, queues_[slot]->mark()};
+    return steps_[slot].end;
+  }
+
+  /// The end of the step after which fewer than `hashes` are left.
+  Event holding(std::uint64_t hashes) const {
+    std::uint64_t left = 0;
+    for (std::uint64_t age = 1; age <= std::min<std::uint64_t>(turns_, most_steps); ++age) {
+      const Step& step = steps_[(turns_ - age) % most_steps];
+      left += step.hashes;
+      if (left >= hashes) {
+        return step.end;
+      }
+    }
+    return {};
+  }
 
   /// Holds `buffer` until the queues' work is done.
   template <typename Content>
@@ -30,8 +54,14 @@ class StepQueues {
   }
 
  private:
+  struct Step {
+    std::uint64_t hashes = 0;
+    Event end;
+  };
+
   std::vector<Buffer> buffers_;
   std::array<std::shared_ptr<Queue>, most_steps> queues_;
+  std::array<Step, most_steps> steps_;
   std::uint64_t turns_ = 0;
 };
 
@@ -49,24 +79,25 @@ class CudaMiner final : public Miner {
     *pinned_ = {};
     const std::uint64_t blocks =
         cuda::attribute_of(device, cudaDevAttrMultiProcessorCount) * scan_blocks_a_multiprocessor;
-    wave_hashes_ = std::min(blocks, most_queued_hashes / most_steps / block_hashes) * block_hashes;
+    wave_hashes_ = std::min(blocks, most_queued_hashes / whole_steps / block_hashes) * block_hashes;
   }
 
   std::uint64_t step_hashes(std::uint64_t needed) const override {
     // An easy search is queued whole, because a step takes as long as one row however small it is.
-    return round_up(std::clamp(needed / most_steps, block_hashes, wave_hashes_), block_hashes);
+    return round_up(std::clamp(needed / whole_steps, block_hashes, wave_hashes_), block_hashes);
   }
 
-  std::uint64_t shared_step_hashes(std::uint64_t needed) const override {
-    // Half a step is wasted on average, which matters only in a search of few steps. Four halves of
-    // a wave still fill the GPU twice.
-    constexpr std::uint64_t many_steps = 64;
-    const std::uint64_t half_wave = round_up(divide_up(wave_hashes_, 2), block_hashes);
-    return needed < many_steps * wave_hashes_ ? std::min(step_hashes(needed), half_wave)
-                                              : wave_hashes_;
-  }
+  int depth() const override { return whole_steps; }
 
-  int depth() const override { return most_steps; }
+  Pace team_pace(std::uint64_t needed) const override {
+    // Small steps waste less, but take more of the host's time. That pays only in a short search.
+    constexpr std::uint64_t many_waves = 64;
+    if (needed >= many_waves * wave_hashes_) {
+      return {wave_hashes_, whole_steps};
+    }
+    const std::uint64_t part = round_up(divide_up(wave_hashes_, steps_a_wave), block_hashes);
+    return {std::min(step_hashes(needed), part), most_steps};
+  }
 
   std::unique_ptr<Miner> make_sibling() const override {
     return std::make_unique<CudaMiner>(device_, shifts_, queues_);
@@ -83,14 +114,14 @@ class CudaMiner final : public Miner {
 
   void queue(Range indices) override {
     const std::size_t slot = queued_++ % most_steps;
-    Queue& queue = queues_->next();
-    for (const Rows& rows : rows_of(indices)) {
-      if (rows.count > 0) {
-        launch_scan(shifts_, tail_, goal_, rows, board_, cuda::stream_of(queue));
+    done_[slot] = queues_->add_step(indices.size(), [&](Queue& queue) {
+      for (const Rows& rows : rows_of(indices)) {
+        if (rows.count > 0) {
+          launch_scan(shifts_, tail_, goal_, rows, board_, cuda::stream_of(queue));
+        }
       }
-    }
-    queue.copy(&pinned_->bests[slot], board_, sizeof(std::uint64_t));
-    done_[slot] = queue.mark();
+      queue.copy(&pinned_->bests[slot], board_, sizeof(std::uint64_t));
+    });
   }
 
   std::optional<std::uint64_t> poll() override {
@@ -102,6 +133,15 @@ class CudaMiner final : public Miner {
     // A step that ended before an earlier one has not seen all of that one's results.
     best_ = std::min(best_, pinned_->bests[slot]);
     return best_;
+  }
+
+  Event busy_until() const override { return queues_->holding(wave_hashes_); }
+
+  void abandon() override {
+    if (finished_ != queued_) {
+      // A hit at index 0 beats every block that has not started yet.
+      device_.queue().copy(board_, &pinned_->zero, sizeof pinned_->zero);
+    }
   }
 
   Tally stop() override {
@@ -118,15 +158,11 @@ class CudaMiner final : public Miner {
   struct Pinned {
     Scoreboard board;
     std::array<std::uint64_t, most_steps> bests{};
+    std::uint64_t zero = 0;
   };
 
   void abandon_steps() {
-    if (finished_ == queued_) {
-      return;
-    }
-    // A hit at index 0 beats every block that has not started yet.
-    const std::uint64_t best = 0;
-    device_.copy(board_, &best, sizeof best);
+    abandon();
     for (; finished_ < queued_; ++finished_) {
       done_[finished_ % most_steps].wait();
     }
@@ -138,7 +174,7 @@ class CudaMiner final : public Miner {
   Scoreboard* board_;
   Pinned* pinned_;
   std::array<Event, most_steps> done_;
-  std::uint64_t wave_hashes_ = 0;  ///< What fills the GPU once.
+  std::uint64_t wave_hashes_ = 0;
   MessageTail tail_;
   Goal goal_;
   std::uint64_t best_ = no_index;
@@ -173,10 +209,15 @@ std::unique_ptr<Miner> make_cuda_miner(Device& device) {
   // Some Hopper cards (H800, H20) have a small fraction of the H100's double-precision rate. The
   // wide margin tells them apart without letting noise choose.
   auto with_doubles = std::make_unique<CudaMiner>(device, Shifts::partly_as_doubles);
-  if (time_of_least_step(*with_doubles) > time_of_least_step(*with_integers) * 3 / 2) {
-    return with_integers;
+  const auto limit = time_of_least_step(*with_integers) * 3 / 2;
+  // Ranks that share the card hold each other up while they try it, so one miss proves nothing.
+  constexpr int most_attempts = 16;
+  for (int attempt = 0; attempt < most_attempts; ++attempt) {
+    if (time_of_least_step(*with_doubles) <= limit) {
+      return with_doubles;
+    }
   }
-  return with_doubles;
+  return with_integers;
 }
 
 }  // namespace scalemark::pow

@@ -7,7 +7,9 @@
 
 #include "harness/cluster/job.hpp"
 #include "harness/cluster/mpi.hpp"
+#include "harness/cluster/turns.hpp"
 #include "harness/common/errors.hpp"
+#include "harness/common/stage_clock.hpp"
 #include "kernels/common/mix.hpp"
 #include "kernels/common/range.hpp"
 #include "tests/support/support.hpp"
@@ -290,6 +292,33 @@ TEST(MpiExchange, ATransferOfTheWrongLengthFailsOnAllRanks) {
 
     EXPECT_TRUE(test::contains(message, "differ in length"));
     expect_all_to_all_works(*exchange, *device);
+  }
+}
+
+TEST(Turns, StopForAVoteOnlyUntilItsResultIsKnown) {
+  Team& team = world();
+  if (team.size() == 1) {
+    GTEST_SKIP() << "a lone rank takes no turns";
+  }
+  const auto device = make_host_device(1);
+  Turns turns(team, *device);
+  for (const auto& [votes, pauses] : {std::pair{3, 3}, {3, 0}, {5, 2}}) {
+    turns.rewind_votes();
+    turns.take();
+    StageClock clock(*device);
+    team.set_clock(&clock);
+    for (int vote = 0; vote < votes; ++vote) {
+      const PendingMinimum least = team.start_min(10 * vote + team.size() - team.rank());
+      team.wait(least.done);
+      EXPECT_EQ(*least.value, 10 * vote + 1);
+    }
+    const Timeline timeline = clock.stop();
+    team.set_clock(nullptr);
+    turns.hand_on();
+
+    EXPECT_EQ(std::ranges::count(timeline.main, Span::Kind::pause, &Span::kind), pauses);
+    EXPECT_EQ(std::ranges::count(timeline.main, Span::Kind::wait, &Span::kind), votes);
+    EXPECT_EQ(std::ranges::count(timeline.beside, Span::Kind::collective, &Span::kind), votes);
   }
 }
 

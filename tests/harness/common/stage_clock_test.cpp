@@ -51,6 +51,22 @@ TEST(StageClock, EnteringAStageWaitsForNothingAndQueuedWorkKeepsItsStage) {
   EXPECT_DOUBLE_EQ(stages[0].seconds + stages[1].seconds, timeline.main.back().end);
 }
 
+TEST(StageClock, AWaitBeginsOnlyWhenTheWorkOfOtherQueuesRunsOut) {
+  const auto device = make_host_device(1);
+  const auto work = std::make_shared<HostSignal>();
+  StageClock clock(*device);
+
+  clock.enter("work");
+  clock.busy_until(Event(work));
+  clock.wait({}, wait_stage, nap);
+  work->pass();
+  const std::vector<StageTime> stages = stage_times(clock.stop());
+
+  ASSERT_EQ(stages.size(), 2);
+  EXPECT_GE(stages[0].seconds, 0.02);
+  EXPECT_EQ(stages[1].seconds, 0);
+}
+
 TEST(StageClock, ASampleLastsUntilTheWorkBesideItIsDone) {
   const auto device = make_host_device(1);
   ThreadQueue writer;

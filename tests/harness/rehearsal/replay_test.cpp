@@ -130,6 +130,16 @@ TEST(Replay, ASumStartsWithTheLastRankAndRunsAtTheBusBandwidth) {
   expect_ends(replayed(ranks, machine_of(2, 2)), std::vector(4, 3 + 2 + 600.0 / 20));
 }
 
+TEST(Replay, ASmallCollectiveHasItsOwnLatencyIfTheMachineGivesOne) {
+  const std::vector ranks(
+      2, Recording().start(Kind::collective, 0).wait(0).start(Kind::all_reduce, 0).wait(1));
+  Machine machine = machine_of(2, 2);
+
+  expect_ends(replayed(ranks, machine), {0.5, 0.5});
+  machine.within_node = Link{{100, 0.5}, {200, 0.25}, 0.01};
+  expect_ends(replayed(ranks, machine), {0.26, 0.26});
+}
+
 TEST(Replay, RefusesRanksThatDisagree) {
   EXPECT_THROW(
       replayed({Recording().send({}).wait(0), Recording().start(Kind::all_reduce, 4).wait(0)}),

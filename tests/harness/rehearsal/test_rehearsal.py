@@ -86,6 +86,16 @@ def test_the_links_decide_the_time_of_the_ceilings(run_scenario, machine):
     )
 
 
+def test_a_vote_costs_the_latency_of_the_hosts_and_not_that_of_a_sum(run_scenario, machine):
+    scenario = ONCE + "- {workload: ceilings, resource: collective, backend: cpu, ranks: [2, 3]}\n"
+    machine.write_text(MACHINE.replace("between", "  collective: {latency: 3 s}\nbetween"))
+
+    within, between = run_scenario(scenario, "--rehearse", machine, ranks=3)
+
+    assert within["samples"][0] / 200 == pytest.approx(3, rel=0.01)
+    assert between["samples"][0] / 200 == pytest.approx(100, rel=0.01)
+
+
 def test_the_ranks_take_turns_and_each_is_timed_alone(run_probe, machine, tmp_path):
     (case,) = run_probe("{backend: cpu, ranks: 2, sleep_ms: 20, fault: alone}",
                         "--rehearse", str(machine), ranks=2, cwd=tmp_path)  # fmt: skip
@@ -127,6 +137,7 @@ def test_what_it_cannot_predict_is_skipped(run_probe, machine, tmp_path):
         ("800 kb/s", "50", r"rig.yaml:7: .*not a rate"),
         ("ranks_per_node: 2", "rank_per_node: 2", "did you mean 'ranks_per_node'"),
         ("ranks_per_node: 2", "ranks_per_node: 2\nports_per_node: 3", "rig.yaml:3: ports_per_node"),
+        ("between", "  collective: {rate: 1 MB/s}\nbetween", "rig.yaml:6: .*rate"),
         (", latency: 10 s", "", "rig.yaml:5: 'latency' is missing"),
     ],
 )
@@ -155,6 +166,7 @@ def test_measured_ceilings_serve_as_a_machine(run_scenario, scalemark, tmp_path)
         pytest.skip("needs two cores")
     scenario = ONCE + "- {workload: ceilings, resource: all_to_all, backend: cpu, threads: 1, "
     scenario += "ranks: 2, bytes: [64, 1MB]}\n"
+    scenario += "- {workload: ceilings, resource: collective, backend: cpu, threads: 1, ranks: 2}\n"
     # Twenty operations take at least a second, whatever else the machine is doing.
     slow = {"LD_PRELOAD": str(scalemark.path.with_name("libslow_link.so"))}
     slow |= {
@@ -168,6 +180,8 @@ def test_measured_ceilings_serve_as_a_machine(run_scenario, scalemark, tmp_path)
 
     assert measured[1]["samples"][0] >= 1
     assert rehearsed[1]["samples"][0] == pytest.approx(measured[1]["samples"][0], rel=0.2)
+    latency = re.search(r"collective after (\S+) us", rehearsed[2]["rehearsal"]["links"])[1]
+    assert float(latency) * 200e-6 == pytest.approx(measured[2]["samples"][0], rel=1e-3)
     again = ["run", tmp_path / "scenario.yaml", "-o", tmp_path / "again.h5", "--rehearse"]
     refusal = scalemark.run(*again, tmp_path / "result.h5", ranks=2, status=2).stderr
     assert "does not describe a machine" in refusal

@@ -210,6 +210,25 @@ TEST_P(PowTuned, LeavesNothingOfAbandonedStepsToTheNextSearch) {
   expect_smallest(prefix, 1, {0, 500}, reference::smallest_digest(prefix, 1, {0, 500}));
 }
 
+TEST_P(PowTuned, KeepsTheResultsOfAllStepsOfATeamsPace) {
+  const Prefix prefix("team");
+  const Pace pace = miner().team_pace(1);
+  miner().start(prefix, 0, Goal::smallest_digest());
+  for (std::uint64_t step = 0; step < static_cast<std::uint64_t>(pace.depth); ++step) {
+    miner().queue({step * pace.step_hashes, (step + 1) * pace.step_hashes});
+  }
+  std::optional<std::uint64_t> head;
+  for (int done = 0; done < pace.depth; done += head ? 1 : 0) {
+    head = miner().poll();
+  }
+
+  const Range indices{0, pace.depth * pace.step_hashes};
+  EXPECT_EQ(
+      head,
+      head_of(prefix.digest_with(suffix_of(0, reference::smallest_digest(prefix, 0, indices)))));
+  EXPECT_EQ(miner().stop().digests, indices.size());
+}
+
 TEST_P(PowTuned, KeepsItsSearchApartFromThatOfASibling) {
   const Prefix prefix("siblings");
   const Range indices{0, 40 * radix};

@@ -28,6 +28,7 @@ class ScriptedMiner final : public Miner {
   int depth() const override { return gpu_depth; }
 
   void start(const Prefix& /*prefix*/, std::uint64_t seed, Goal /*goal*/) override {
+    ++open_searches;
     hit_ = first_hit_of(seed);
     best_ = no_index;
     digests_ = 0;
@@ -51,7 +52,12 @@ class ScriptedMiner final : public Miner {
     return best_;
   }
 
-  Tally stop() override { return {.digests = digests_}; }
+  Tally stop() override {
+    --open_searches;
+    return {.digests = digests_};
+  }
+
+  static inline int open_searches = 0;
 
  private:
   std::uint64_t hit_ = 0;
@@ -74,8 +80,10 @@ std::vector<std::uint64_t> steps_in_vain(const Puzzle& puzzle, std::size_t lanes
                       1);
   };
 
-  find_first_hits(*world, miners, puzzle, Prefix(""), step_hashes, keep, [](std::uint64_t) {});
+  find_first_hits(*world, miners, puzzle, Prefix(""), {step_hashes, gpu_depth}, keep,
+                  [](std::uint64_t) {});
 
+  EXPECT_EQ(ScriptedMiner::open_searches, 0);
   for (std::uint64_t search = 0; search < puzzle.searches; ++search) {
     EXPECT_EQ(answers[search], first_hit_of(puzzle.first_seed + search));
   }
