@@ -104,6 +104,15 @@ def test_submit_leads_to_results_and_a_report(slurm, submit, scalemark, tmp_path
     assert not list(scratch.iterdir()) and not list(tmp_path.rglob("x"))
 
 
+def test_the_report_pools_the_launches_of_a_study(slurm, submit, scalemark, tmp_path):
+    jobs = job_numbers(submit(QUICK, "--launches", "2", "-o", "out"))
+
+    assert [slurm.wait_for_end(job)["JobState"] for job in jobs] == ["COMPLETED"] * 3
+    pooled = scalemark.run("export", tmp_path / "out", "--pool", "--format", "json").stdout
+    assert [(case["ranks"], case["launches"]) for case in json.loads(pooled)] == [(1, 2), (2, 2)]
+    assert "pooled 2 launches" in (tmp_path / "out/report/index.html").read_text()
+
+
 def write_program(path, body):
     path.write_text(f"#!/bin/bash\n{body}\n")
     path.chmod(0o755)
