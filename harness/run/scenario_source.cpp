@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/common/file.hpp"
+#include "harness/common/home.hpp"
 #include "harness/common/text.hpp"
 #include "harness/common/typed_path.hpp"
 
@@ -13,17 +14,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool holds_scenario(const fs::path& path, const std::string& text) {
+  try {
+    return with_tilde(read_document(path, "scenario").text) == text;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 /// Relative paths start at the scenario's folder. The stored path is relative to wherever the job
 /// ran, which is often here, or the result's folder or one above it.
-fs::path former_place(const StoredRun& run, const std::string& stored) {
+fs::path former_place(const StoredRun& run, const std::string& stored, const std::string& text) {
   fs::path path = stored.starts_with("~/") ? expand_path("~") + stored.substr(1) : stored;
   std::error_code absent;
   if (fs::is_regular_file(path, absent)) {
     return path;
   }
+  // The scenario may have been edited since. But further up, a bare name may well be a stranger's.
+  int near_folders = 2;
   for (fs::path folder = fs::absolute(run.path).lexically_normal(); folder.has_relative_path();) {
     folder = folder.parent_path();
-    if (fs::is_regular_file(folder / path, absent)) {
+    const bool name_suffices = near_folders-- > 0 || path.has_parent_path();
+    if (fs::is_regular_file(folder / path, absent) &&
+        (name_suffices || holds_scenario(folder / path, text))) {
       return folder / path;
     }
   }
@@ -44,7 +57,8 @@ Scenario stored_scenario(const StoredRun& run, const std::vector<std::string>& f
   overrides.insert(overrides.end(), further_overrides.begin(), further_overrides.end());
   const auto where = [&](int line) { return fmt::format("the scenario in {}:{}", name, line); };
   return scenario_of({parse_document(text, where), text},
-                     former_place(run, stored.value("path", "")), overrides, workloads, job_ranks);
+                     former_place(run, stored.value("path", ""), text), overrides, workloads,
+                     job_ranks);
 }
 
 }  // namespace

@@ -165,6 +165,23 @@ def test_a_result_starts_its_programs_only_when_trusted(study, scalemark):
     assert "input" in replacing.stderr
 
 
+@pytest.mark.parametrize(
+    ("output", "is_edited", "is_found"),
+    [("a/r.h5", True, True), ("a/b/r.h5", False, True), ("a/b/r.h5", True, False)],
+)
+def test_another_file_of_the_same_name_far_above_is_not_the_scenario(
+    study, scalemark, output, is_edited, is_found
+):
+    study.run(1, "-o", output)
+    result = study.folder / output
+    (study.folder / "s.yaml").write_text(SCENARIO + "# Another.\n" * is_edited)
+
+    refused = scalemark.run("run", result, "-o", study.folder / "again.h5", status=2)
+
+    folder = refused.stderr.split("directory:")[1].splitlines()[0].strip()
+    assert folder == str(study.folder if is_found else result.parent)
+
+
 def test_a_result_without_programs_needs_no_trust_unless_it_forces(
     run_scenario, scalemark, tmp_path
 ):
