@@ -15,14 +15,14 @@ benchmarks:
 """
 
 
-def spans_of_first_rank(path):
-    """Each has a kind, a stage, a begin and an end."""
+def spans_of(path):
+    """Each has a rank, a kind, a stage, a begin and an end."""
     with h5py.File(path) as file:
         (case,) = file["cases"].values()
         timeline = {name: data[:] for name, data in case["timeline"].items()}
-    own = timeline["rank"] == 0
-    kinds, stages = (timeline[f"{of}_names"][timeline[of][own]] for of in ("kind", "stage"))
-    return list(zip(kinds, stages, timeline["begin_ns"][own], timeline["end_ns"][own], strict=True))
+    kinds, stages = (timeline[f"{of}_names"][timeline[of]] for of in ("kind", "stage"))
+    columns = timeline["rank"], kinds, stages, timeline["begin_ns"], timeline["end_ns"]
+    return list(zip(*columns, strict=True))
 
 
 def test_every_transfer_but_one_has_work_beside_it(run_scenario, tmp_path):
@@ -30,12 +30,13 @@ def test_every_transfer_but_one_has_work_beside_it(run_scenario, tmp_path):
 
     run_scenario(SCENARIO, "--rehearse", tmp_path / "machine.yaml", ranks=2)
 
-    spans = spans_of_first_rank(tmp_path / "result.h5")
-    work = [(stage, begin) for kind, stage, begin, _ in spans if kind == b"work"]
+    # A transfer begins with its slower rank, when the other may have run out of work.
+    spans = spans_of(tmp_path / "result.h5")
+    work = [(stage, begin) for _, kind, stage, begin, _ in spans if kind == b"work"]
     beside = [
         {stage for stage, at in work if begin <= at < end}
-        for kind, _, begin, end in spans
-        if kind == b"all_to_all"
+        for rank, kind, _, begin, end in spans
+        if (rank, kind) == (0, b"all_to_all")
     ]
     idle = beside.index(set())  # The first round's part of the last slice.
     slices, rounds = beside[:idle], beside[idle + 1 :]
