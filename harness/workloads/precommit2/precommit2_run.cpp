@@ -61,7 +61,7 @@ class Precommit2Run final : public Run, private RowSink {
                     ? make_synthetic_inputs(settings_.seed, partition, context.device, *hasher_)
                     : make_file_inputs(settings_.inputs, partition, context.device, context.team)),
         is_encoded_(settings_.lotus && holds_replica(settings_, *inputs_)),
-        joined_(context.device.allocate(sizeof(Commitments) + 4 * node_bytes)),
+        p_aux_(context.device.allocate(both_trees.size() * node_bytes)),
         audit_(partition, context.device, is_encoded_) {
     if (is_encoded_) {
       context.log(
@@ -82,6 +82,7 @@ class Precommit2Run final : public Run, private RowSink {
     branches_.emplace(tools, partition.branches_of(context.team.rank()));
     if (context.team.is_leader()) {
       crown_.emplace(tools, partition.crown());
+      host_hasher_ = context.device.is_host() ? nullptr : make_cpu_hasher(1);
     }
     if (settings_.outputs) {
       ring_.emplace(context.device);
@@ -226,25 +227,23 @@ class Precommit2Run final : public Run, private RowSink {
     return values;
   }
 
-  /// Makes the commitments from the base trees' roots, those of tree_c first.
-  void join(const Node* roots) {
-    Node* const commitments = joined_.as<Node>();
-    int count = partition_.shape.trees;
-    if (count > tree_arity) {
-      Node* const halves = reinterpret_cast<Node*>(joined_.as<Commitments>() + 1);
-      count /= tree_arity;
-      hasher_->hash(Preimages::groups(roots, tree_arity, both_trees.size() * count), halves);
-      roots = halves;
+  /// Makes the commitments from the base trees' roots, those of tree_c first. These few hashes
+  /// depend on each other, and a CPU core does one several times sooner than a GPU.
+  void join(const Node* base_roots) {
+    Hasher& hasher = host_hasher_ ? *host_hasher_ : *hasher_;
+    std::vector<Node> roots(both_trees.size() * partition_.shape.trees);
+    context_.device.copy(roots.data(), base_roots, std::span(roots).size_bytes());
+    while (roots.size() > both_trees.size()) {
+      const int arity = std::min(static_cast<int>(roots.size() / both_trees.size()), tree_arity);
+      std::vector<Node> parents(roots.size() / arity);
+      hasher.hash(Preimages::groups(roots.data(), arity, parents.size()), parents.data());
+      roots = std::move(parents);
     }
-    if (count == 1) {
-      context_.device.queue().copy(commitments, roots, both_trees.size() * node_bytes);
-    } else {
-      hasher_->hash(Preimages::groups(roots, count, both_trees.size()), commitments);
-    }
-    hasher_->hash(Preimages::groups(commitments, 2, 1), commitments + 2);
-    context_.device.copy(&commitments_, commitments, sizeof commitments_);
+    commitments_ = {.comm_c = roots.front(), .comm_r_last = roots.back()};
+    hasher.hash(Preimages::groups(roots.data(), 2, 1), &commitments_.comm_r);
     if (outputs_) {
-      outputs_->write_p_aux(commitments);
+      context_.device.copy(p_aux_.data(), roots.data(), p_aux_.bytes());
+      outputs_->write_p_aux(p_aux_.as<Node>());
     }
   }
 
@@ -282,8 +281,9 @@ class Precommit2Run final : public Run, private RowSink {
   bool is_encoded_;  ///< Judged from the open file, which another run can only replace whole.
   std::vector<TreeBuilder> trunks_;  ///< By tree.
   std::optional<TwinBuilder> branches_;
-  std::optional<TwinBuilder> crown_;  ///< On the leader.
-  Buffer joined_;  ///< The commitments, and the halves of two trees of 16 base trees.
+  std::optional<TwinBuilder> crown_;     ///< On the leader.
+  std::unique_ptr<Hasher> host_hasher_;  ///< On the leader, beside a GPU.
+  Buffer p_aux_;
   Audit audit_;
   std::vector<Resident> resident_;
   Commitments commitments_{};
