@@ -1,6 +1,8 @@
 #include "harness/workloads/precommit2/precommit2_run.hpp"
 
 #include <algorithm>
+#include <array>
+#include <span>
 #include <utility>
 
 #include "harness/workloads/precommit2/audit.hpp"
@@ -231,18 +233,18 @@ class Precommit2Run final : public Run, private RowSink {
   /// depend on each other, and a CPU core does one several times sooner than a GPU.
   void join(const Node* base_roots) {
     Hasher& hasher = host_hasher_ ? *host_hasher_ : *hasher_;
-    std::vector<Node> roots(both_trees.size() * partition_.shape.trees);
+    const auto hash = [&](std::span<const Node> inputs) {
+      Node digest{};
+      hasher.hash(Preimages::groups(inputs.data(), static_cast<int>(inputs.size()), 1), &digest);
+      return digest;
+    };
+    const std::size_t trees = partition_.shape.trees;
+    std::vector<Node> roots(both_trees.size() * trees);
     context_.device.copy(roots.data(), base_roots, std::span(roots).size_bytes());
-    while (roots.size() > both_trees.size()) {
-      const int arity = std::min(static_cast<int>(roots.size() / both_trees.size()), tree_arity);
-      std::vector<Node> parents(roots.size() / arity);
-      hasher.hash(Preimages::groups(roots.data(), arity, parents.size()), parents.data());
-      roots = std::move(parents);
-    }
-    commitments_ = {.comm_c = roots.front(), .comm_r_last = roots.back()};
-    hasher.hash(Preimages::groups(roots.data(), 2, 1), &commitments_.comm_r);
+    commitments_ = commit(std::span(roots).first(trees), std::span(roots).last(trees), hash);
     if (outputs_) {
-      context_.device.copy(p_aux_.data(), roots.data(), p_aux_.bytes());
+      const std::array p_aux = {commitments_.comm_c, commitments_.comm_r_last};
+      context_.device.copy(p_aux_.data(), p_aux.data(), sizeof p_aux);
       outputs_->write_p_aux(p_aux_.as<Node>());
     }
   }
@@ -283,7 +285,7 @@ class Precommit2Run final : public Run, private RowSink {
   std::optional<TwinBuilder> branches_;
   std::optional<TwinBuilder> crown_;     ///< On the leader.
   std::unique_ptr<Hasher> host_hasher_;  ///< On the leader, beside a GPU.
-  Buffer p_aux_;
+  Buffer p_aux_;                         ///< Files are written from device memory.
   Audit audit_;
   std::vector<Resident> resident_;
   Commitments commitments_{};
