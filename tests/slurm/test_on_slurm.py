@@ -108,8 +108,8 @@ def test_the_report_pools_the_launches_of_a_study(slurm, submit, scalemark, tmp_
     jobs = job_numbers(submit(QUICK, "--launches", "2", "-o", "out"))
 
     assert [slurm.wait_for_end(job)["JobState"] for job in jobs] == ["COMPLETED"] * 3
-    pooled = scalemark.run("export", tmp_path / "out", "--pool", "--format", "json").stdout
-    assert [(case["ranks"], case["launches"]) for case in json.loads(pooled)] == [(1, 2), (2, 2)]
+    pooled = scalemark.export(tmp_path / "out", "--pool")
+    assert [(case["ranks"], case["launches"]) for case in pooled] == [(1, 2), (2, 2)]
     assert "pooled 2 launches" in (tmp_path / "out/report/index.html").read_text()
 
 
