@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "harness/common/stage_clock.hpp"
 #include "kernels/nf/counter.hpp"
 
 namespace scalemark::nf {
@@ -18,12 +19,15 @@ class BandReader {
                                  : device.allocate_pinned(band_bytes(task.rows, task.columns))) {}
 
   /// The cells last until the next call. For `counts`, see Counter::match().
-  Cells read(Counter& counter, Range rows, std::uint32_t* counts) {
+  Cells read(Counter& counter, Range rows, std::uint32_t* counts, StageClock* clock = nullptr) {
     const Cells cells{computed_.as<std::byte>(),
                       pitch_for(std::uint64_t{task_.rows} * cell_bytes_for(task_.columns))};
     counter.match({rows, {0, task_.rows}, cells}, counts);
     if (device_.is_host()) {
       return cells;
+    }
+    if (clock != nullptr) {
+      clock->enter("matrix_copy", Span::Kind::copy);
     }
     device_.copy(copied_.data(), cells.data, rows.size() * cells.pitch_bytes);
     return {copied_.as<std::byte>(), cells.pitch_bytes};

@@ -103,15 +103,16 @@ std::uint64_t MatrixDownload::run(Counter& counter, const BandTarget& target, st
                                   StageClock& clock) {
   moved_bytes_ = 0;
   clock_ = &clock;
-  clock.enter("matrix");
   const bool condensed = target.band.condensed;
   const std::vector<Range> bands = bands_of(target.band.rows);
   std::vector<Event> arrivals;
   arrivals.reserve(bands.size());
   for (const Range rows : bands) {
     const Range partners{rows.begin, task_.rows};
-    Slot& slot =
-        compute(counter, {.rows = rows, .partners = partners, .condensed = condensed}, counts);
+    clock.enter("matrix_copy", Span::Kind::copy);
+    Slot& slot = next_slot();
+    clock.enter("matrix");
+    compute(slot, counter, {.rows = rows, .partners = partners, .condensed = condensed}, counts);
     arrivals.push_back(copy(
         slot, partners,
         condensed ? Cells{target.start_of(rows.begin)} : target.direct(rows.begin, rows.begin)));
@@ -149,15 +150,18 @@ void MatrixDownload::mirror(Counter& counter, const BandTarget& target,
   }
 }
 
-/// Queues computing `band` into the next slot, whose last copy must be queued already.
-MatrixDownload::Slot& MatrixDownload::compute(Counter& counter, Band band, std::uint32_t* counts) {
+/// Makes the main queue wait until that slot's last copy, which must be queued already, is done.
+MatrixDownload::Slot& MatrixDownload::next_slot() {
   Slot& slot = slots_[computed_++ % slots_.size()];
-  band.cells = {slot.memory.as<std::byte>(), pitch_for(band.partners.size() * cell_bytes_)};
   device_.queue().after(slot.emptied);
+  return slot;
+}
+
+void MatrixDownload::compute(Slot& slot, Counter& counter, Band band, std::uint32_t* counts) {
+  band.cells = {slot.memory.as<std::byte>(), pitch_for(band.partners.size() * cell_bytes_)};
   counter.match(band, counts);
   slot.band = band;
   slot.filled = device_.queue().mark();
-  return slot;
 }
 
 /// Queues copying the cells of some partners to the host, or all cells of a condensed band.
@@ -190,8 +194,9 @@ void MatrixDownload::send_lower(Counter& counter, const BandTarget& target,
   for (const Range rows : bands_of({first_column, task_.rows})) {
     const Range partners{first_column, std::min(rows.begin, target.band.rows.end)};
     if (!partners.empty()) {
-      copy(compute(counter, {rows, partners}, nullptr), partners,
-           target.mirrored(first_column, rows.begin));
+      Slot& slot = next_slot();
+      compute(slot, counter, {rows, partners}, nullptr);
+      copy(slot, partners, target.mirrored(first_column, rows.begin));
     }
   }
 }

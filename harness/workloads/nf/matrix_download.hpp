@@ -37,7 +37,8 @@ class MatrixDownload {
   };
 
   void mirror(Counter& counter, const BandTarget& target, std::span<const Event> arrivals);
-  Slot& compute(Counter& counter, Band band, std::uint32_t* counts);
+  Slot& next_slot();
+  void compute(Slot& slot, Counter& counter, Band band, std::uint32_t* counts);
   Event copy(Slot& slot, Range partners, Cells to);
   void send_lower(Counter& counter, const BandTarget& target, std::uint64_t first_column);
 

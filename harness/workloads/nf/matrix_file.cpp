@@ -91,7 +91,7 @@ void MatrixFile::write(Counter& counter, std::uint32_t* counts, StageClock& cloc
     const std::size_t slot = rows.begin / band_step % encoded_.size();
     const Range place = layout_.place_of(rows);
     clock.enter("matrix");
-    const Cells matches = reader_.read(counter, rows, counts);
+    const Cells matches = reader_.read(counter, rows, counts, &clock);
     clock.enter("write");
     file_->wait_for_source(pieces[slot]);
     clock.enter("encode");
