@@ -68,7 +68,7 @@ Schedule::Schedule(int arity, int reduction_bits) {
   const Round last{1, 0, 0, static_cast<std::uint16_t>(full.first_coefficient + 1), 1};
 
   Vector opening = added[0];
-  opening[0] = opening[0] + Element(domain_tag(arity));
+  opening[0] = (opening[0] + Element(domain_tag(arity))).power(Node{{5}}) * sbox_factor.inverse();
   append(constants, {opening}, Element(1));
   const auto add_round = [&](Round round, Vector addends) {
     addends.resize(round.rows);
@@ -92,6 +92,11 @@ Schedule::Schedule(int arity, int reduction_bits) {
     add_round(full, added[next]);
   }
   add_round(last, {});
+}
+
+std::span<const Round> Schedule::shift_rounds() const {
+  const auto first = std::ranges::find(rounds, 1, &Round::shifts);
+  return {first, std::ranges::find(first, rounds.end(), 0, &Round::shifts)};
 }
 
 }  // namespace scalemark::precommit2

@@ -12,6 +12,7 @@
 // power of two as it is reduced, and the coefficients make up for both.
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "kernels/common/portable.hpp"
@@ -50,9 +51,13 @@ struct Schedule {
   /// For a back end that divides each row by 2^reduction_bits.
   Schedule(int arity, int reduction_bits);
 
+  /// They share their coefficients, and their constants are consecutive.
+  std::span<const Round> shift_rounds() const;
+
   std::vector<Round> rounds;  ///< The last one has a single row, which is the hash.
   std::vector<Node> coefficients;
-  /// Opens with the `width` that are added before the first S-boxes, the domain tag included.
+  /// Opens with element 0 after the first S-boxes, which is the same in every hash. Those that are
+  /// added to the inputs before their S-boxes follow.
   std::vector<Node> constants;
 };
 

@@ -63,6 +63,23 @@ class CarryChain {
   std::uint64_t carry_ = 0;
 };
 
+/// Adds to two words that have room for the product.
+SCALEMARK_PORTABLE void multiply_add(std::uint32_t* pair, std::uint32_t left, std::uint32_t right) {
+  const std::uint64_t sum = std::uint64_t{left} * right + (std::uint64_t{pair[1]} << 32 | pair[0]);
+  pair[0] = static_cast<std::uint32_t>(sum);
+  pair[1] = static_cast<std::uint32_t>(sum >> 32);
+}
+
+/// A GPU's compiler splits a multiply-add with carry in two if it sees that a factor is negated.
+SCALEMARK_PORTABLE std::uint32_t negated_factor(std::uint32_t word) {
+#ifdef __CUDA_ARCH__
+  asm("sub.u32 %0, 0, %0;" : "+r"(word));
+  return word;
+#else
+  return 0 - word;
+#endif
+}
+
 /// Adds `count` words, wrapping around.
 template <int count>
 SCALEMARK_PORTABLE void add_words(std::uint32_t* sum, const std::uint32_t* term) {
@@ -96,19 +113,17 @@ SCALEMARK_PORTABLE Node operator-(Node left, const Node& right) {
   return left;
 }
 
-/// From two's complement, between -p and p, to the range from 0 to p.
-SCALEMARK_PORTABLE Node plus_p_if_negative(const Node& value) {
-  return value.words.back() >> 31 != 0 ? value + modulus() : value;
-}
+SCALEMARK_PORTABLE bool has_top_bit(const Node& value) { return value.words.back() >> 31 != 0; }
 
 /// For a value below 2p.
 SCALEMARK_PORTABLE Node canonical(const Node& value) {
-  return plus_p_if_negative(value - modulus());
+  const Node less = value - modulus();
+  return has_top_bit(less) ? value : less;
 }
 
-/// Montgomery multiplication: (T - Q·p) / 2^256 + `offset` in two's complement, with the Q below
-/// 2^256 that leaves no remainder. T is the sum of left[row]·factor(row, word)·2^(32·(row + word))
-/// over all words, or in a `square` over those from the row on.
+/// Montgomery multiplication: (T - Q·p) / 2^256 + p, with the Q below 2^256 that leaves no
+/// remainder. T is the sum of left[row]·factor(row, word)·2^(32·(row + word)) over all words, or in
+/// a `square` over those from the row on.
 ///
 /// Products at even and at odd places go into separate sums, so that they never overlap and their
 /// words stay pairs. The carries out of a row's chains begin the next pair.
@@ -117,7 +132,7 @@ SCALEMARK_PORTABLE Node canonical(const Node& value) {
 /// 2^64·N, so adding it that many times clears the word, adds it to the next, and multiplies only
 /// N.
 template <bool square, typename Factor>
-SCALEMARK_PORTABLE Node reduced_rows(const Node& left, const Factor& factor, const Node& offset) {
+SCALEMARK_PORTABLE Node reduced_rows(const Node& left, const Factor& factor) {
   constexpr Node p = modulus();
   Words<2 * node_words + 1> sums[2] = {};
   Node quotient;
@@ -126,21 +141,21 @@ SCALEMARK_PORTABLE Node reduced_rows(const Node& left, const Factor& factor, con
     // By the parity of the place, counted from the row.
     std::uint32_t* const from_row[2] = {&sums[row % 2][row], &sums[1 - row % 2][row]};
     std::uint32_t* const carries = from_row[0] + node_words;
-    // Each of the two sums takes half of a word, so that it still has room for carries.
-    carries[0] = offset.words[row] - (row == 0 ? 0 : offset.words[row] / 2);
-    carries[1] = row + 1 < node_words ? offset.words[row + 1] / 2 : 0;
+    // Each of the two sums takes half of p's word, so that it still has room for carries.
+    carries[0] = p.words[row] - (row == 0 ? 0 : p.words[row] / 2);
+    carries[1] = row + 1 < node_words ? p.words[row + 1] / 2 : 0;
     SCALEMARK_UNROLL
     for (int parity = 0; parity < 2; ++parity) {
       CarryChain chain;
       SCALEMARK_UNROLL
       for (int word = parity; word < node_words; word += 2) {
-        if (!square || word >= row) {
+        if (row == 0) {
+          multiply_add(from_row[parity] + word, left.words[row], factor(row, word));
+        } else if (!square || word >= row) {
           chain.add_product(from_row[parity] + word, left.words[row], factor(row, word));
         }
       }
-      if (row != 0) {
-        chain.end_in(carries[parity]);
-      }
+      chain.end_in(carries[parity]);
     }
     std::uint32_t& lowest = from_row[0][0];
     SCALEMARK_UNROLL
@@ -169,25 +184,72 @@ SCALEMARK_PORTABLE Node reduced_rows(const Node& left, const Factor& factor, con
   return high - quotient;
 }
 
-SCALEMARK_PORTABLE Node reduced_product(const Node& left, const Node& right, const Node& offset) {
-  return reduced_rows<false>(
-      left, [&](int /*row*/, int word) { return right.words[word]; }, offset);
+SCALEMARK_PORTABLE Node reduced_product(const Node& left, const Node& right) {
+  return reduced_rows<false>(left, [&](int /*row*/, int word) { return right.words[word]; });
 }
 
 /// For a value below 2^255. Each word meets itself and twice the number above it.
-SCALEMARK_PORTABLE Node reduced_square(const Node& value, const Node& offset) {
+SCALEMARK_PORTABLE Node reduced_square(const Node& value) {
   const Words<node_words>& words = value.words;
   const auto factor = [&](int row, int word) {
     return word == row ? words[word]
                        : words[word] << 1 | (word > row + 1 ? words[word - 1] >> 31 : 0);
   };
-  return reduced_rows<true>(value, factor, offset);
+  return reduced_rows<true>(value, factor);
+}
+
+/// value^4 / 2^768, for a value below 2^255. The result is below 1.6 p.
+SCALEMARK_PORTABLE Node reduced_fourth_power(const Node& value) {
+  const Node square = reduced_square(value);
+  return reduced_square(has_top_bit(square) ? square - modulus() : square);
 }
 
 /// value^5 / 2^1024, for a value below 2^255, which is 1.1 p. The result is below 1.8 p.
 SCALEMARK_PORTABLE Node sbox(const Node& value) {
-  const Node square = plus_p_if_negative(reduced_square(value, {}));
-  return reduced_product(reduced_square(square, modulus()), value, modulus());
+  return reduced_product(reduced_fourth_power(value), value);
+}
+
+struct WideNode {
+  Node lower;
+  Node upper;
+};
+
+/// With separate sums for even and for odd places, as in reduced_rows().
+SCALEMARK_PORTABLE WideNode wide_product(const Node& left, const Node& right) {
+  Words<2 * node_words> sums[2] = {};
+  SCALEMARK_UNROLL
+  for (int row = 0; row < node_words; ++row) {
+    SCALEMARK_UNROLL
+    for (int parity = 0; parity < 2; ++parity) {
+      std::uint32_t* const from_row = &sums[(row + parity) % 2][row];
+      CarryChain chain;
+      SCALEMARK_UNROLL
+      for (int word = parity; word < node_words; word += 2) {
+        if (row == 0) {
+          multiply_add(from_row + word, left.words[row], right.words[word]);
+        } else {
+          chain.add_product(from_row + word, left.words[row], right.words[word]);
+        }
+      }
+      // The other chain ends in a pair that held no more than a carry, so it leaves none.
+      if (parity == 0) {
+        chain.end_in(from_row[node_words]);
+      }
+    }
+  }
+  add_words<2 * node_words - 1>(&sums[0][1], &sums[1][1]);
+  WideNode product;
+  SCALEMARK_UNROLL
+  for (int word = 0; word < node_words; ++word) {
+    product.lower.words[word] = sums[0][word];
+    product.upper.words[word] = sums[0][node_words + word];
+  }
+  return product;
+}
+
+/// Without the last reduction: modulo p, sbox() is upper + lower / 2^256.
+SCALEMARK_PORTABLE WideNode unreduced_sbox(const Node& value) {
+  return wide_product(reduced_fourth_power(value), value);
 }
 
 }  // namespace scalemark::precommit2

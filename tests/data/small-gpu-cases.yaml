@@ -10,3 +10,4 @@ benchmarks:
   - {workload: nf, backend: cuda, rows: 700, columns: 150, convention: [identity, nongap]}
   - {workload: nf, backend: cuda, rows: 300, columns: 70, matrix: true}
   - {workload: precommit2, backend: cuda, nodes: 512, layers: [2, 11]}
+  - {workload: precommit2, backend: cuda, nodes: 8192} # Too many for the kernel for few hashes.

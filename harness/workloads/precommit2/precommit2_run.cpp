@@ -16,11 +16,18 @@
 namespace scalemark::precommit2 {
 namespace {
 
+/// Of the kernel that needs the fewest. The linear layers need none where there are tensor cores.
+double integer_operations(int arity) {
+  // These are multiply-adds of 32 by 32 bits, each of which yields two words.
+  constexpr int per_sbox = 280;
+  constexpr int per_reduction = 48;
+  // The first S-box is constant, and only the last partial round reduces its result.
+  return 2 *
+         (per_sbox * (sboxes_per_hash(arity) - 1) - per_reduction * (partial_rounds(arity) - 1));
+}
+
 /// The work and the demands, which follow from the problem and its partition.
 Answer describe_work(const SectorSettings& settings, const Partition& partition, bool on_gpu) {
-  // An S-box takes 280 multiply-adds of 32 by 32 bits, each of which yields two words. The linear
-  // layers need no integer unit where there are tensor cores.
-  constexpr double sbox_operations = 2 * 280;
   const Shape& shape = settings.shape;
   const auto nodes = static_cast<double>(shape.nodes());
   const auto tree_hashes = static_cast<double>(shape.tree_hashes());
@@ -33,10 +40,10 @@ Answer describe_work(const SectorSettings& settings, const Partition& partition,
       shape.trees * (shape.nodes_from(1) - shape.nodes_from(partition.twin_row() + 1)));
   answer.stage_work = {
       {stage::columns, nodes}, {stage::tree_c, trunk_hashes}, {stage::tree_r_last, trunk_hashes}};
-  const double sboxes =
-      nodes * sboxes_per_hash(shape.layers) + 2 * tree_hashes * sboxes_per_hash(tree_arity);
+  const double operations =
+      nodes * integer_operations(shape.layers) + 2 * tree_hashes * integer_operations(tree_arity);
   // Every input and every node of the trees is stored once and loaded once.
-  answer.demands = {{"integer", sboxes * sbox_operations},
+  answer.demands = {{"integer", operations},
                     {"device_memory", 2 * (input_bytes + 2 * (nodes + tree_hashes) * node_bytes)}};
   if (on_gpu && read_bytes + written_bytes > 0) {
     answer.demands.set("pcie", std::max(read_bytes, written_bytes));  // The link is full duplex.

@@ -92,8 +92,9 @@ class Poseidon {
 
   Node hash(const Node* inputs, std::uint64_t stride) const {
     State state;
-    for (int element = 0; element < width_; ++element) {
-      const Node input = element == 0 ? Node{} : inputs[(element - 1) * stride];
+    state[0] = std::bit_cast<Limbs>(schedule_.constants[0]);
+    for (int element = 1; element < width_; ++element) {
+      const Node& input = inputs[(element - 1) * stride];
       state[element] =
           fifth_power(std::bit_cast<Limbs>(canonical(input + schedule_.constants[element])));
     }

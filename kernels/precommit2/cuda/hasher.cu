@@ -47,9 +47,13 @@ class Poseidon {
         multiprocessors_(cuda::attribute_of(device, cudaDevAttrMultiProcessorCount)) {
     const Schedule schedule(arity, tile_reduction_bits);
     const Tile* const tiles = upload(device, make_tiles(schedule, arity + 1));
-    const Round& shift = *std::ranges::find(schedule.rounds, 1, &Round::shifts);
-    schedule_ = {upload(device, schedule.rounds), static_cast<int>(schedule.rounds.size()), tiles,
-                 tiles + shift.first_coefficient, upload(device, schedule.constants)};
+    schedule_ = {.rounds = upload(device, schedule.rounds),
+                 .round_count = static_cast<int>(schedule.rounds.size()),
+                 .shift_count = static_cast<int>(schedule.shift_rounds().size()),
+                 .tiles = tiles,
+                 .shift_tiles = tiles + schedule.shift_rounds().front().first_coefficient,
+                 .lower_tiles = tiles + schedule.coefficients.size(),
+                 .constants = upload(device, schedule.constants)};
     if (uses_warpgroups) {
       cuda::check(
           cudaFuncSetAttribute(warpgroup_kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize,

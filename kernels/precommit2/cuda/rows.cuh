@@ -13,8 +13,10 @@ namespace scalemark::precommit2 {
 struct DeviceSchedule {
   const Round* rounds;
   int round_count;
+  int shift_count;          ///< The rounds that shift, which are consecutive.
   const Tile* tiles;        ///< Those of the MDS matrix come first.
   const Tile* shift_tiles;  ///< Where those of the partial rounds begin among them.
+  const Tile* lower_tiles;  ///< See make_tiles().
   const Node* constants;
 };
 
@@ -136,14 +138,14 @@ __device__ __forceinline__ Node gather_row(const LaneLimbs& joined, const Node& 
 #pragma unroll
   for (int quarter = 0; quarter < 4; ++quarter) {
     const Limb& limb = joined[quarter];
-    shared[lane % 4][8 * quarter + lane / 4] = {limb[0], limb[1], limb[2], 0};
+    shared[lane % 4][8 * quarter + lane / 4] = {limb[0], limb[1], limb[2], limb[3]};
   }
   __syncwarp();
   std::array<Limb, limbs> parts;
 #pragma unroll
   for (int limb = 0; limb < limbs; ++limb) {
     const uint4 words = shared[limb][lane];
-    parts[limb] = {words.x, words.y, words.z};
+    parts[limb] = {words.x, words.y, words.z, words.w};
   }
   return finish_row(parts, constant);
 }
@@ -153,12 +155,16 @@ __device__ __forceinline__ Node gather_row(const LaneLimbs& joined, const Node& 
 __device__ __forceinline__ Node first_sbox(const DeviceSchedule& schedule,
                                            const Preimages& preimages, std::uint64_t hash,
                                            int element) {
+  const Node constant = load_node(schedule.constants + element);
+  if (element == 0) {
+    return constant;
+  }
   Node input{};
-  if (element > 0 && hash < preimages.count) {
+  if (hash < preimages.count) {
     input = load_node(preimages.first + hash * preimages.hash_stride +
                       (element - 1) * preimages.input_stride);
   }
-  return sbox(canonical(input + load_node(schedule.constants + element)));
+  return sbox(canonical(input + constant));
 }
 
 }  // namespace scalemark::precommit2

@@ -37,15 +37,17 @@ Tile arrange(const ByteMatrix& matrix) {
   return tile;
 }
 
-/// Whether two neighbouring columns fit one word even if every byte of the state is 255.
-bool pairs_fit_a_word(const ByteMatrix* row, int width) {
+/// Two neighbouring columns must fit one word even if every byte of the state is 255.
+void check_columns(std::span<const ByteMatrix> row) {
   ColumnSums sums{};
-  for (int input = 0; input < width; ++input) {
-    for (const Bytes& bytes : row[input]) {
+  for (const ByteMatrix& matrix : row) {
+    for (const Bytes& bytes : matrix) {
       std::ranges::transform(sums, bytes, sums.begin(), std::plus());
     }
   }
-  return std::ranges::max(sums) * 255 * 257 <= UINT32_MAX;
+  if (std::ranges::max(sums) * 255 * 257 > UINT32_MAX) {
+    throw std::logic_error("the column sums of a Poseidon row could overflow");
+  }
 }
 
 }  // namespace
@@ -55,10 +57,18 @@ std::vector<Tile> make_tiles(const Schedule& schedule, int width) {
   std::ranges::transform(schedule.coefficients, matrices.begin(), multiples_of);
   for (const Round& round : schedule.rounds) {
     for (int row = 0; row < round.rows; ++row) {
-      if (!pairs_fit_a_word(&matrices[round.first_coefficient + row * round.row_stride], width)) {
-        throw std::logic_error("the column sums of a Poseidon row could overflow");
-      }
+      check_columns(
+          std::span(matrices).subspan(round.first_coefficient + row * round.row_stride, width));
     }
+  }
+  const Round& shift = schedule.shift_rounds().front();
+  const Element lower_factor = power_of_two(256).inverse();
+  for (int row = 0; row < lower_tile_count; ++row) {
+    const int first = shift.first_coefficient + row * shift.row_stride;
+    std::vector<ByteMatrix> widened(matrices.begin() + first, matrices.begin() + first + width);
+    widened.push_back(multiples_of((Element(schedule.coefficients[first]) * lower_factor).node()));
+    check_columns(widened);
+    matrices.push_back(widened.back());
   }
   std::vector<Tile> tiles(matrices.size());
   std::ranges::transform(matrices, tiles.begin(), arrange);

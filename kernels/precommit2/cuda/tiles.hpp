@@ -30,15 +30,19 @@ constexpr int byte_of_column(int strip, int column) {
   return 8 * (column / 2) + 2 * strip + column % 2;
 }
 
-/// One for each coefficient. Throws std::logic_error if some state could overflow join_columns().
+inline constexpr int lower_tile_count = 2;
+
+/// One for each coefficient, and then one for each row of a round that shifts. Those take the lower
+/// half of an unreduced_sbox(), whose upper half stands for element 0. Throws std::logic_error if
+/// some state could overflow join_columns().
 std::vector<Tile> make_tiles(const Schedule& schedule, int width);
 
-/// One limb of a row's value, with what it carries into the next.
-using Limb = Words<3>;
+/// One limb of a row's value and what it carries into the next, as two pairs of words.
+using Limb = Words<4>;
 
 SCALEMARK_PORTABLE Limb join_columns(const Words<8>& sums) {
   const auto pair = [&](int byte) { return sums[byte] + (sums[byte + 1] << 8); };
-  Limb limb = {pair(0), pair(4), 0};
+  Limb limb = {pair(0), pair(4), 0, 0};
   const Words<3> between = {pair(2) << 16, pair(6) << 16 | pair(2) >> 16, pair(6) >> 16};
   add_words<3>(limb.data(), between.data());
   return limb;
@@ -57,18 +61,23 @@ SCALEMARK_PORTABLE Node finish_row(const std::array<Limb, limbs>& parts, const N
   sum[node_words] = parts[limbs - 1][2];
   chain.end_in(sum[node_words]);
 
-  // The products at even and at odd places. Each has room for the carry of a limb.
-  const std::uint32_t multiple = 0 - sum[0];
-  Words<9> products[2] = {};
+  // The products at odd places go straight into the sum. Those at even places would overlap them,
+  // and each has room for the carry of a limb.
+  const std::uint32_t multiple = negated_factor(sum[0]);
+  CarryChain odd;
+  odd.add(sum[0], multiple);
   SCALEMARK_UNROLL
-  for (int word = 0; word < node_words; ++word) {
-    const std::uint32_t carry = word % 2 == 0 && word != 0 ? parts[word / 2 - 1][2] : 0;
-    const std::uint64_t product = std::uint64_t{multiple} * p.words[word] + carry;
-    products[word % 2][word] = static_cast<std::uint32_t>(product);
-    products[word % 2][word + 1] = static_cast<std::uint32_t>(product >> 32);
+  for (int word = 1; word < node_words; word += 2) {
+    odd.add_product(&sum[word], multiple, p.words[word]);
   }
-  add_words<9>(sum.data(), products[0].data());
-  add_words<8>(&sum[1], &products[1][1]);
+  Words<9> even{};
+  SCALEMARK_UNROLL
+  for (int word = 2; word < node_words; word += 2) {
+    even[word] = parts[word / 2 - 1][2];
+    even[word + 1] = parts[word / 2 - 1][3];
+    multiply_add(&even[word], multiple, p.words[word]);
+  }
+  add_words<7>(&sum[2], &even[2]);
   return {{sum[1], sum[2], sum[3], sum[4], sum[5], sum[6], sum[7], sum[8]}};
 }
 

@@ -39,6 +39,19 @@ TEST(Precommit2Words, SboxIsTheFifthPowerUpToTheLargestInput) {
   }
 }
 
+TEST(Precommit2Words, AWideProductKeepsEveryCarry) {
+  std::vector<Node> nodes = awkward_nodes(1000, 5);
+  Node ones{};
+  ones.words.fill(~0U);
+  nodes.insert(nodes.end(), {ones, ones});
+  const Element upper_factor = power_of_two(256);
+  for (std::size_t index = 0; index + 1 < nodes.size(); ++index) {
+    const WideNode product = wide_product(nodes[index], nodes[index + 1]);
+    ASSERT_EQ(Element(product.upper) * upper_factor + Element(product.lower),
+              Element(nodes[index]) * Element(nodes[index + 1]));
+  }
+}
+
 TEST(Precommit2Words, ARowIsReducedWithTheLargestLimbs) {
   const Element word = power_of_two(32);
   const std::vector<Node> nodes = awkward_nodes(400, 4);
@@ -84,10 +97,9 @@ void expect_tiles_to_hash_like_the_reference() {
   const Schedule schedule(width - 1, tile_reduction_bits);
   const std::vector<Tile> tiles = make_tiles(schedule, width);
   const std::vector<Node> inputs = awkward_nodes(width - 1, 2);
-  std::array<Node, width> ring{};
-  for (int element = 0; element < width; ++element) {
-    const Node input = element == 0 ? Node{} : inputs[element - 1];
-    ring[element] = sbox(canonical(input + schedule.constants[element]));
+  std::array<Node, width> ring{schedule.constants[0]};
+  for (int element = 1; element < width; ++element) {
+    ring[element] = sbox(canonical(inputs[element - 1] + schedule.constants[element]));
   }
   Slots<width> slots;
   for (const Round& round : schedule.rounds) {
@@ -112,12 +124,35 @@ TEST(Precommit2Tiles, HashLikeTheReference) {
   expect_tiles_to_hash_like_the_reference<12>();
 }
 
+TEST(Precommit2Tiles, GiveAShiftTheSameRowsFromAnUnreducedSbox) {
+  for (const int arity : arities) {
+    const int width = arity + 1;
+    const Schedule schedule(arity, tile_reduction_bits);
+    const std::vector<Tile> tiles = make_tiles(schedule, width);
+    const Round& shift = schedule.shift_rounds().front();
+    std::vector<Node> reduced = awkward_nodes(width, 6);
+    std::vector<Node> unreduced = reduced;
+    const WideNode raised = unreduced_sbox(reduced[0]);
+    reduced[0] = sbox(reduced[0]);
+    unreduced[0] = raised.upper;
+    unreduced.push_back(raised.lower);
+    for (int row = 0; row < shift.rows; ++row) {
+      const Tile* const first = &tiles[shift.first_coefficient + row * shift.row_stride];
+      std::vector<Tile> widened(first, first + width);
+      widened.push_back(tiles.at(schedule.coefficients.size() + row));
+      EXPECT_EQ(Element(multiply_tiles(unreduced, widened.data(), {})),
+                Element(multiply_tiles(reduced, first, {})))
+          << "width " << width << ", row " << row;
+    }
+  }
+}
+
 TEST(Precommit2Tiles, FitTheirShareOfDeviceMemory) {
   std::uint64_t bytes = 0;
   for (const int arity : arities) {
     const Schedule schedule(arity, tile_reduction_bits);
-    bytes += schedule.coefficients.size() * sizeof(Tile) + schedule.rounds.size() * sizeof(Round) +
-             schedule.constants.size() * node_bytes;
+    bytes += make_tiles(schedule, arity + 1).size() * sizeof(Tile) +
+             schedule.rounds.size() * sizeof(Round) + schedule.constants.size() * node_bytes;
   }
   EXPECT_LE(bytes, hasher_table_bytes);
 }

@@ -212,6 +212,12 @@ TEST(Precommit2Workload, PlansTheMemoryThatItAllocates) {
   }
 }
 
+TEST(Precommit2Workload, DemandsNoMultiplicationThatAKernelAvoids) {
+  const Answer answer = test::solo_run(*make_workload(), {{"nodes", std::uint64_t{64}}});
+  // 64 columns and two trees of 9 hashes, as in docs/ceilings.md.
+  EXPECT_EQ(answer.demands.real("integer"), 64 * 79'744 + 18 * 66'304);
+}
+
 TEST(Precommit2Workload, KnowsItsInputsByTheirContent) {
   const test::ScratchFolder folder;
   const auto workload = make_workload();
