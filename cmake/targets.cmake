@@ -43,7 +43,7 @@ function(scalemark_configure_target target)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
   if(SCALEMARK_WITH_CUDA AND ARG_CUDA_SOURCES)
     target_sources(${target} PRIVATE ${ARG_CUDA_SOURCES})
-    target_link_libraries(${target} PRIVATE CUDA::cudart_static)
+    target_link_libraries(${target} PUBLIC CUDA::cudart_static)  # Our headers include CUDA's.
     set(flags --expt-relaxed-constexpr -lineinfo)
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${flags}>")
   endif()

@@ -9,7 +9,7 @@ scalemark_add_untimed_library(scalemark_cluster
   LIBRARIES scalemark_team PkgConfig::hwloc nlohmann_json::nlohmann_json)
 if(SCALEMARK_WITH_NCCL)
   target_sources(scalemark_cluster PRIVATE nccl_exchange.cpp)
-  target_link_libraries(scalemark_cluster PRIVATE NCCL::nccl CUDA::cudart_static)
+  target_link_libraries(scalemark_cluster PRIVATE NCCL::nccl)
 else()
   target_sources(scalemark_cluster PRIVATE nccl_absent.cpp)
 endif()

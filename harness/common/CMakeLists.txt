@@ -3,8 +3,5 @@ scalemark_add_library(scalemark_common
           process.cpp spreadsheet.cpp stage_clock.cpp text.cpp thread_pool.cpp timeline.cpp
           typed_path.cpp
   LIBRARIES scalemark_backends fmt::fmt OpenSSL::Crypto nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-if(SCALEMARK_WITH_CUDA)
-  target_link_libraries(scalemark_common PRIVATE CUDA::cudart_static)  # For NVTX's header.
-endif()
 
 add_subdirectory(keeper)

@@ -1,6 +1,5 @@
 if(SCALEMARK_WITH_CUDA)
   target_sources(scalemark_backends PRIVATE device.cpp inventory.cpp stream_queue.cpp)
-  target_link_libraries(scalemark_backends PRIVATE CUDA::cudart_static)
 else()
   target_sources(scalemark_backends PRIVATE absent.cpp)
 endif()
