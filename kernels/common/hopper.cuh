@@ -82,13 +82,18 @@ constexpr std::uint32_t slice_bits = 256;
 /// What to add to a description for each further slice.
 constexpr std::uint32_t slice_offset = slice_bits / 8 / 16;
 
+/// The part of an operand's description that says where it begins in shared memory.
+__device__ __forceinline__ std::uint32_t describe_start(const void* first) {
+  // Above these bits, an address tells the thread block's place in the cluster.
+  constexpr std::uint32_t offset_bits = 0x3ffff;
+  return (shared_address(first) & offset_bits) / 16;
+}
+
 /// Names the first slice of panel rows in shared memory, which begin at a multiple of 1024 bytes.
 __device__ inline std::uint64_t describe(const std::uint32_t* rows) {
   constexpr std::uint64_t swizzle_128_bytes = std::uint64_t{1} << 62;
   constexpr std::uint64_t eight_rows_stride = std::uint64_t{8 * panel_bits / 8 / 16} << 32;
-  // Above these bits, an address tells the thread block's place in the cluster.
-  constexpr std::uint32_t offset_bits = 0x3ffff;
-  return swizzle_128_bytes | eight_rows_stride | (shared_address(rows) & offset_bits) / 16;
+  return swizzle_128_bytes | eight_rows_stride | describe_start(rows);
 }
 
 // Inline assembly has no way to name an array of registers.

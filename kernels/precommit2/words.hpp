@@ -121,6 +121,24 @@ SCALEMARK_PORTABLE Node canonical(const Node& value) {
   return has_top_bit(less) ? value : less;
 }
 
+/// Adds left[row]·factor(row, word) at from_row[word] for the words of one parity, and in a
+/// `square` only for those from the row on. Row 0 meets empty sums. Returns the chain with the last
+/// carry.
+template <bool square, typename Factor>
+SCALEMARK_PORTABLE CarryChain add_half_row(std::uint32_t* from_row, int row, int parity,
+                                           const Node& left, const Factor& factor) {
+  CarryChain chain;
+  SCALEMARK_UNROLL
+  for (int word = parity; word < node_words; word += 2) {
+    if (row == 0) {
+      multiply_add(from_row + word, left.words[row], factor(row, word));
+    } else if (!square || word >= row) {
+      chain.add_product(from_row + word, left.words[row], factor(row, word));
+    }
+  }
+  return chain;
+}
+
 /// Montgomery multiplication: (T - Q·p) / 2^256 + p, with the Q below 2^256 that leaves no
 /// remainder. T is the sum of left[row]·factor(row, word)·2^(32·(row + word)) over all words, or in
 /// a `square` over those from the row on.
@@ -146,16 +164,7 @@ SCALEMARK_PORTABLE Node reduced_rows(const Node& left, const Factor& factor) {
     carries[1] = row + 1 < node_words ? p.words[row + 1] / 2 : 0;
     SCALEMARK_UNROLL
     for (int parity = 0; parity < 2; ++parity) {
-      CarryChain chain;
-      SCALEMARK_UNROLL
-      for (int word = parity; word < node_words; word += 2) {
-        if (row == 0) {
-          multiply_add(from_row[parity] + word, left.words[row], factor(row, word));
-        } else if (!square || word >= row) {
-          chain.add_product(from_row[parity] + word, left.words[row], factor(row, word));
-        }
-      }
-      chain.end_in(carries[parity]);
+      add_half_row<square>(from_row[parity], row, parity, left, factor).end_in(carries[parity]);
     }
     std::uint32_t& lowest = from_row[0][0];
     SCALEMARK_UNROLL
@@ -216,21 +225,14 @@ struct WideNode {
 
 /// With separate sums for even and for odd places, as in reduced_rows().
 SCALEMARK_PORTABLE WideNode wide_product(const Node& left, const Node& right) {
+  const auto factor = [&](int /*row*/, int word) { return right.words[word]; };
   Words<2 * node_words> sums[2] = {};
   SCALEMARK_UNROLL
   for (int row = 0; row < node_words; ++row) {
     SCALEMARK_UNROLL
     for (int parity = 0; parity < 2; ++parity) {
       std::uint32_t* const from_row = &sums[(row + parity) % 2][row];
-      CarryChain chain;
-      SCALEMARK_UNROLL
-      for (int word = parity; word < node_words; word += 2) {
-        if (row == 0) {
-          multiply_add(from_row + word, left.words[row], right.words[word]);
-        } else {
-          chain.add_product(from_row + word, left.words[row], right.words[word]);
-        }
-      }
+      CarryChain chain = add_half_row<false>(from_row, row, parity, left, factor);
       // The other chain ends in a pair that held no more than a carry, so it leaves none.
       if (parity == 0) {
         chain.end_in(from_row[node_words]);

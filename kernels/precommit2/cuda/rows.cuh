@@ -108,6 +108,11 @@ __device__ __forceinline__ LaneLimbs join_strips(const Words<4>* first, const Wo
   return joined;
 }
 
+/// A lane's words of a pair of strips, from global memory.
+__device__ __forceinline__ uint4 fetch_strips(const Tile& tile, int pair, int lane) {
+  return __ldg(reinterpret_cast<const uint4*>(&tile.operands[pair][lane]));
+}
+
 /// Collective over the warp. The tiles are in global memory.
 template <int width>
 __device__ __forceinline__ LaneLimbs multiply_row(const std::array<Operands, width>& state,
@@ -117,7 +122,7 @@ __device__ __forceinline__ LaneLimbs multiply_row(const std::array<Operands, wid
   for (int input = 0; input < width; ++input) {
 #pragma unroll
     for (int pair = 0; pair < strips / 2; ++pair) {
-      const uint4 b = __ldg(reinterpret_cast<const uint4*>(&tiles[input].operands[pair][lane]));
+      const uint4 b = fetch_strips(tiles[input], pair, lane);
 #pragma unroll
       for (int group = 0; group < 2; ++group) {
         multiply_bytes(sums[group][2 * pair], state[input][group], b.x, b.y);

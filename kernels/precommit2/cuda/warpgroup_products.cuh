@@ -51,9 +51,7 @@ struct WarpgroupState {
 /// Names matrices of 8 × 16 bytes, whose neighbours lie at these distances in bytes.
 __device__ __forceinline__ std::uint64_t describe(const void* first, std::uint64_t to_next_bytes,
                                                   std::uint64_t to_next_eight) {
-  constexpr std::uint32_t offset_bits = 0x3ffff;
-  return to_next_eight / 16 << 32 | to_next_bytes / 16 << 16 |
-         (shared_address(first) & offset_bits) / 16;
+  return to_next_eight / 16 << 32 | to_next_bytes / 16 << 16 | hopper::describe_start(first);
 }
 
 __device__ __forceinline__ std::uint64_t describe(const SharedTile* tile) {
@@ -72,8 +70,7 @@ __device__ __forceinline__ std::uint64_t advance(std::uint64_t description, std:
 using LaneTile = std::array<uint4, strips / 2>;
 
 __device__ __forceinline__ LaneTile fetch_tile(const Tile& tile, int lane) {
-  return {__ldg(reinterpret_cast<const uint4*>(&tile.operands[0][lane])),
-          __ldg(reinterpret_cast<const uint4*>(&tile.operands[1][lane]))};
+  return {fetch_strips(tile, 0, lane), fetch_strips(tile, 1, lane)};
 }
 
 __device__ __forceinline__ void store_tile(SharedTile& to, const LaneTile& from, int lane) {
